@@ -1,0 +1,33 @@
+"""The one decorator that every kernel is compiled with."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from numba import njit
+from numpy.typing import NDArray
+
+from .cache import KernelCache
+
+Array = NDArray[Any]
+
+
+def kernel(function: Any = None, *, reassociate: bool = False, inline: bool = False) -> Any:
+    """Compile a function that frees the GIL and is kept on disk wherever that is possible.
+
+    `reassociate` lets LLVM reorder and fuse arithmetic, which vectorises sums. Full fastmath
+    would also delete NaN checks, and it is stated even when off, since callees inherit it.
+    """
+    if function is None:
+        return partial(kernel, reassociate=reassociate, inline=inline)
+    compiled = njit(
+        nogil=True,
+        error_model="numpy",
+        fastmath={"reassoc", "contract"} if reassociate else False,
+        inline="always" if inline else "never",
+    )(function)
+    with suppress(RuntimeError, OSError):  # nowhere to write: compile in every process
+        compiled._cache = KernelCache(function)
+    return compiled

@@ -1,0 +1,13 @@
+"""The numba twins of `refimpl.kernels`, file for file. The meanings are documented there."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any
+
+
+def __getattr__(name: str) -> Any:
+    """Import a file of kernels when it is first used, so that a call waits only for its own."""
+    if name.startswith("_"):
+        raise AttributeError(name)
+    return import_module(f"{__name__}.{name}")

@@ -1,0 +1,76 @@
+"""Spread pieces of work over the cores, on ordinary threads.
+
+numba's own thread layers kill forked children or abort under two callers, so kernels free the
+GIL and run here. Pieces never depend on the number of threads, and so neither does any result.
+Python runs between pieces, which is when Ctrl-C is heard.
+"""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, TypeVar
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+ROWS_PER_PIECE = 1 << 19
+
+
+def thread_count() -> int:
+    """The cores that this process may use, or NUMBA_NUM_THREADS if that is fewer."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    return max(1, min(cores, int(os.environ.get("NUMBA_NUM_THREADS") or cores)))
+
+
+def spans(length: int, size: int | None = None) -> list[slice]:
+    """Consecutive slices of a fixed size that cover `length` rows."""
+    size = size or ROWS_PER_PIECE
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+def run_all(work: Callable[[Piece], Result], pieces: Iterable[Piece]) -> list[Result]:
+    """`[work(piece) for piece in pieces]`, shared between the caller and the pool."""
+    waiting = deque(enumerate(pieces))
+    if len(waiting) == 1:
+        return [work(waiting[0][1])]
+    results: list[Any] = [None] * len(waiting)
+
+    def drain() -> None:
+        try:
+            while True:
+                try:
+                    index, piece = waiting.popleft()
+                except IndexError:
+                    return
+                results[index] = work(piece)
+        finally:
+            waiting.clear()  # after an error or Ctrl-C, the other threads stop too
+
+    helpers = []
+    try:
+        with suppress(RuntimeError):  # no thread can start, as at exit: the caller does it all
+            for _ in range(min(thread_count(), len(waiting)) - 1):
+                helpers.append(_pool.submit(drain))
+        drain()
+    finally:
+        waiting.clear()
+        for helper in helpers:
+            if not helper.cancel():  # never wait for one that is queued behind other callers
+                helper.result()
+    return results
+
+
+def _renew_pool() -> None:
+    global _pool
+    _pool = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="twinmetrics")
+
+
+_pool: ThreadPoolExecutor
+_renew_pool()
+if hasattr(os, "register_at_fork"):  # a forked child has the pool but none of its threads
+    os.register_at_fork(after_in_child=_renew_pool)
