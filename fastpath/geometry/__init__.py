@@ -1,0 +1,1 @@
+"""The machinery behind the distance and neighbour kernels."""
