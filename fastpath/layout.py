@@ -1,0 +1,32 @@
+"""Go through an array of any shape and layout without copying it."""
+
+from __future__ import annotations
+
+from . import threads
+from .jit import Array
+
+
+def in_memory_order(array: Array) -> Array:
+    """A view of the same elements that runs forwards through memory; flat, if it has no gaps."""
+    if array.ndim == 1 and array.strides[0] > 0:
+        return array
+    if not array.flags.forc:
+        array = array[tuple(slice(None, None, -1 if step < 0 else 1) for step in array.strides)]
+        array = array.transpose(sorted(range(array.ndim), key=lambda axis: -array.strides[axis]))
+    return array.ravel("K") if array.flags.forc else array.squeeze()
+
+
+def slabs(array: Array, size: int) -> list[Array]:
+    """Views of at most `size` elements that cover the array in index order."""
+    if array.size <= size:
+        return [array]
+    rows = size // (array.size // len(array))
+    if rows == 0:
+        return [slab for row in array for slab in slabs(row, size)]
+    return [array[span] for span in threads.spans(len(array), rows)]
+
+
+def suits_kernels(array: Array) -> bool:
+    """Whether a kernel can read the array where it lies, with a single index."""
+    dtype = array.dtype
+    return array.ndim == 1 and dtype.char not in "eg" and dtype.isnative and array.flags.aligned
