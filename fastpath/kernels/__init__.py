@@ -8,6 +8,7 @@ from typing import Any
 
 def __getattr__(name: str) -> Any:
     """Import a file of kernels when it is first used, so that a call waits only for its own."""
-    if name.startswith("_"):
-        raise AttributeError(name)
-    return import_module(f"{__name__}.{name}")
+    try:
+        return import_module(f"{__name__}.{name}")
+    except ModuleNotFoundError as error:
+        raise AttributeError(name) from error

@@ -10,6 +10,7 @@ from typing import Any
 
 def __getattr__(name: str) -> Any:
     """Import a file of kernels when it is first used, as in `kernels.labels.mark`."""
-    if name.startswith("_"):
-        raise AttributeError(name)
-    return __import__(f"{__name__}.{name}", fromlist=["*"])
+    try:
+        return __import__(f"{__name__}.{name}", fromlist=["*"])
+    except ModuleNotFoundError as error:
+        raise AttributeError(name) from error
