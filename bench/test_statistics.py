@@ -40,11 +40,14 @@ MEAN = {OURS: calling(tm.mean), "numpy": calling(np.mean), "polars": on_series(p
 VARIANCE = {
     OURS: calling(tm.variance),
     "numpy": calling(np.var),
-    "pandas": on_series(pd.Series, "var", ddof=0),
     "polars": on_series(pl.Series, "var", ddof=0),
 }
-# bottleneck adds float32 in float32, which gives a wrong answer at these sizes.
-VARIANCE_64 = {**VARIANCE, "bottleneck": calling(bottleneck.nanvar)}
+# bottleneck adds float32 in float32, which is far off at these sizes, and pandas calls it.
+VARIANCE_64 = {
+    **VARIANCE,
+    "bottleneck": calling(bottleneck.nanvar),
+    "pandas": on_series(pd.Series, "var", ddof=0),
+}
 STD = {OURS: calling(tm.std), "numpy": calling(np.std), "bottleneck": calling(bottleneck.nanstd)}
 DEVIATION = {OURS: calling(tm.median_absolute_deviation), "scipy": calling(median_abs_deviation)}
 CLIP = {

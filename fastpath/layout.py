@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from . import threads
-from .jit import Array
+from .jit import Array, kernel
 
 
 def in_memory_order(array: Array) -> Array:
@@ -30,3 +30,10 @@ def suits_kernels(array: Array) -> bool:
     """Whether a kernel can read the array where it lies, with a single index."""
     dtype = array.dtype
     return array.ndim == 1 and dtype.char not in "eg" and dtype.isnative and array.flags.aligned
+
+
+@kernel(inline=True)
+def quarters(run: Array) -> tuple[Array, Array, Array, Array, Array]:
+    """Four equal parts and what is left. Memory serves four streams faster than it does one."""
+    n = len(run) // 4
+    return run[:n], run[n : 2 * n], run[2 * n : 3 * n], run[3 * n : 4 * n], run[4 * n :]

@@ -61,7 +61,7 @@ def test_a_nan_is_found_wherever_it_is(pieces, layout):
         assert fastpath.first_nan(LAYOUTS[layout](array)) == place
 
 
-@pytest.mark.parametrize("place", [0, 16, 4095, 4096, 2**21 - 1, 2**21, 4_500_000])
+@pytest.mark.parametrize("place", [0, 16, 4096, 16383, 16384, 2**21 - 1, 2**21, 4_500_000])
 def test_edges_of_blocks_and_pieces(place):
     x = np.resize(np.float32([inf, -inf, 1]), 4_500_001)
     x[place] = nan

@@ -11,9 +11,9 @@ from refimpl.nesting import Position, leaves, position_of
 from .. import threads
 from ..arrays import real_array
 from ..jit import Array, kernel
-from ..layout import in_memory_order, slabs, suits_kernels
+from ..layout import in_memory_order, quarters, slabs, suits_kernels
 
-_BLOCK = 4096  # long enough to vectorise, short enough to stop early
+_BLOCK = 16384  # long enough to vectorise, short enough to stop early
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 
 
@@ -92,7 +92,7 @@ def _first_place(array: Array) -> int:
 
 def _first_place_by_halving(array: Array) -> int:
     """The same where memory order is not index order, for an array known to hold a NaN."""
-    if array.size <= min(4 * _BLOCK, threads.ROWS_PER_PIECE):
+    if array.size <= min(_BLOCK, threads.ROWS_PER_PIECE):
         return _first_in_slab(array)
     if len(array) == 1:
         return _first_place_by_halving(array[0])
@@ -137,9 +137,12 @@ def _count(run: Array) -> int:
 @kernel(reassociate=True)
 def _may_hold_nan(block: Array) -> bool:
     """A sum is the cheapest test: it keeps every NaN, though inf − inf makes one too."""
+    a, b, c, d, rest = quarters(block)
     total = block.dtype.type(0)
-    for i in range(len(block)):
-        total += block[i]
+    for i in range(len(a)):
+        total += (a[i] + b[i]) + (c[i] + d[i])
+    for number in rest:
+        total += number
     return total != total
 
 

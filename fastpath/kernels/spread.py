@@ -13,10 +13,10 @@ from refimpl.nesting import Position, as_grid
 from .. import threads
 from ..arrays import float_array, real_array
 from ..jit import Array, kernel
-from ..layout import in_memory_order, slabs, suits_kernels
+from ..layout import in_memory_order, quarters, slabs, suits_kernels
 from . import nans
 
-_BLOCK = 1024  # sums of blocks, then the sum of those: rounding errors stay small
+_BLOCK = 4096  # sums of blocks, then the sum of those: rounding errors stay small
 _SAFE_SQUARES = 1e-250, 1e300  # between these, no square overflowed and none that counts vanished
 
 
@@ -118,12 +118,19 @@ def _measure(run: Array) -> tuple[float, float, float, bool]:
 
 @kernel(reassociate=True)
 def _sums_about(block: Array, centre: float) -> tuple[float, float]:
-    total = squares = 0.0
-    for i in range(len(block)):
-        deviation = _minus(block[i], centre)
+    a, b, c, d, rest = quarters(block)
+    total = squares = more_squares = 0.0  # two chains of multiply-adds overlap
+    for i in range(len(a)):
+        p, q = _minus(a[i], centre), _minus(b[i], centre)
+        r, s = _minus(c[i], centre), _minus(d[i], centre)
+        total += (p + q) + (r + s)
+        squares += p * p + q * q
+        more_squares += r * r + s * s
+    for number in rest:
+        deviation = _minus(number, centre)
         total += deviation
         squares += deviation * deviation
-    return total, squares
+    return total, squares + more_squares
 
 
 @kernel
