@@ -1,13 +1,17 @@
-"""One pair by the reference's own steps, for the rare pair that the quick sums cannot settle."""
+"""One pair by the reference's own steps, for the rare pair that the quick totals cannot settle."""
 
 from __future__ import annotations
 
 import math
 
+import numpy as np
+
 from ..jit import Array, kernel
+from .formulas import Chebyshev
+from .totals import gap_total
 
 
-@kernel(inline=True)
+@kernel
 def _add(total: float, lost: float, term: float) -> tuple[float, float]:
     """Knuth's two-sum: the new total, and all that rounding has dropped so far."""
     after = total + term
@@ -17,36 +21,43 @@ def _add(total: float, lost: float, term: float) -> tuple[float, float]:
 
 @kernel
 def minkowski(a: Array, b: Array, p: float) -> float:
-    largest = 0.0
-    for i in range(len(a)):
-        gap = abs(float(a[i]) * 1.0 - b[i] * 1.0)
-        if gap != gap:
-            return gap
-        largest = max(largest, gap)
-    if p == math.inf or largest == 0 or largest == math.inf:
+    """For gaps whose powers overflow or vanish."""
+    largest = gap_total(a, b, Chebyshev(math.inf))
+    if p == math.inf or not 0 < largest < math.inf:
         return largest
+    unit = math.ldexp(0.5, math.frexp(largest)[1]) if p == 2 else largest
     total = lost = 0.0
     for i in range(len(a)):
-        total, lost = _add(total, lost, (abs(a[i] * 1.0 - b[i] * 1.0) / largest) ** p)
-    return largest * (total + lost) ** (1 / p)
+        gap = abs(np.float64(a[i]) - np.float64(b[i])) / unit
+        total, lost = _add(total, lost, gap * gap if p == 2 else gap**p)
+    return unit * (total + lost) ** (1 / p)
 
 
 @kernel
-def _sizes(x: Array) -> tuple[float, float]:
+def divisors(x: Array) -> tuple[float, float]:
+    """The two numbers that bring x to length 1 in turn. The second is NaN if none can."""
     largest = total = lost = 0.0
     for i in range(len(x)):
-        largest = max(largest, abs(x[i]))
+        if abs(x[i]) > largest:
+            largest = abs(x[i])
     for i in range(len(x)):
-        total, lost = _add(total, lost, (x[i] / largest) ** 2)
+        shrunk = x[i] / largest
+        total, lost = _add(total, lost, shrunk * shrunk)
+        if total != total:
+            break
     return largest, math.sqrt(total + lost)
 
 
 @kernel
 def cosine(a: Array, b: Array) -> tuple[float, float]:
-    (a_largest, a_length), (b_largest, b_length) = _sizes(a), _sizes(b)
-    product = squares = 0.0
+    """The similarity and the distance, at any scale and any angle."""
+    a_largest, a_length = divisors(a)
+    b_largest, b_length = divisors(b)
+    if math.isnan(a_length + b_length):
+        return math.nan, math.nan
+    similarity = similarity_lost = squares = squares_lost = 0.0
     for i in range(len(a)):
         x, y = a[i] / a_largest / a_length, b[i] / b_largest / b_length
-        product += x * y
-        squares += (x - y) ** 2
-    return product, squares / 2
+        similarity, similarity_lost = _add(similarity, similarity_lost, x * y)
+        squares, squares_lost = _add(squares, squares_lost, (x - y) * (x - y))
+    return similarity + similarity_lost, (squares + squares_lost) / 2

@@ -1,26 +1,85 @@
-"""Loops over pairs of vectors."""
+"""Loops over pairs of vectors. Two float32 matrices give float32, if it can hold the result."""
 
 from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from refimpl.metric import COSINE
 
-from ..geometry import careful
-from ..jit import Array
+from .. import threads
+from ..geometry import all_pairs, careful, pair
+from ..geometry.formulas import formula_for
+from ..geometry.grid import row
+from ..geometry.pair import LEAST_SQUARE, MOST_SQUARE, WIDE_ANGLE, measure, put
+from ..geometry.rows import packed, row_spans
+from ..geometry.totals import three_products
+from ..jit import Array, kernel
 
 
 def distance(a: Array, b: Array, p: float) -> float:
-    return careful.cosine(a, b)[1] if p == COSINE else careful.minkowski(a, b, p)
-
-
-def paired(a: Array, b: Array, p: float) -> Array:
-    return np.array([distance(x, y, p) for x, y in zip(a, b)], np.result_type(a, b))
-
-
-def pairwise(a: Array, b: Array, p: float) -> Array:
-    return np.array([[distance(x, y, p) for y in b] for x in a], np.result_type(a, b))
+    formula = formula_for(p)
+    if len(a) <= threads.ROWS_PER_PIECE:
+        return pair.distance(a, b, formula)
+    if p == COSINE:
+        rough = 1 - cosine_similarity(a, b)
+        return pair.distance(a, b, formula) if rough < WIDE_ANGLE else rough
+    parts = threads.run_all(
+        lambda span: pair.distance(a[span], b[span], formula), threads.spans(len(a))
+    )
+    return pair.distance(np.array(parts), np.zeros(len(parts)), formula)
 
 
 def cosine_similarity(a: Array, b: Array) -> float:
-    return float(np.clip(careful.cosine(a, b)[0], -1, 1))
+    if len(a) <= threads.ROWS_PER_PIECE:
+        ab, aa, bb = _products(a, b)
+    else:
+        parts = threads.run_all(lambda span: _products(a[span], b[span]), threads.spans(len(a)))
+        ab, aa, bb = map(sum, zip(*parts))
+    if LEAST_SQUARE < aa < MOST_SQUARE and LEAST_SQUARE < bb < MOST_SQUARE:
+        cosine = ab / math.sqrt(aa * bb)
+    else:
+        cosine, gap = careful.cosine(a, b)
+        cosine = 1 - gap if gap < WIDE_ANGLE else cosine
+    return 1.0 if cosine > 1 else -1.0 if cosine < -1 else cosine
+
+
+@kernel
+def _products(a: Array, b: Array) -> tuple[float, float, float]:
+    return three_products(a, b)
+
+
+def paired(a: Array, b: Array, p: float) -> Array:
+    formula = formula_for(p)
+
+    def fill(out: Array) -> bool:
+        def work(span: slice) -> bool:
+            left, right = packed(a[span], out.dtype), packed(b[span], out.dtype)
+            return _fill_paired(out[span], left, right, formula)
+
+        return any(threads.run_all(work, row_spans(a)))
+
+    return _filled((len(a),), a, b, fill)
+
+
+@kernel
+def _fill_paired(out: Array, a: Array, b: Array, formula: Any) -> bool:
+    is_beyond = False
+    for i in range(len(out)):
+        is_beyond |= put(out, i, measure(row(a, i), row(b, i), formula))
+    return is_beyond
+
+
+def pairwise(a: Array, b: Array, p: float) -> Array:
+    return _filled((len(a), len(b)), a, b, lambda out: all_pairs.fill(out, a, b, formula_for(p)))
+
+
+def _filled(shape: tuple[int, ...], a: Array, b: Array, fill: Callable[[Array], bool]) -> Array:
+    out = np.empty(shape, np.promote_types(a.dtype, b.dtype))
+    if fill(out):  # a distance was beyond float32's range
+        out = np.empty(shape, np.float64)
+        fill(out)
+    return out

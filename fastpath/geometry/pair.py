@@ -1,0 +1,60 @@
+"""The distance of one pair: from quick totals where they can be trusted, else carefully."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from numba.extending import overload
+
+from ..jit import Array, kernel
+from . import careful
+from .formulas import Chebyshev, Cosine, Formula
+from .totals import finished, gap_total, scaled_gap_total, three_products
+
+LEAST_TOTAL = 1e-280  # terms that vanished cannot have mattered to a total above this
+LEAST_SQUARE, MOST_SQUARE = 1e-140, 1e140  # squared lengths whose product is safe as well
+WIDE_ANGLE = 0.05  # from this cosine distance up, 1 − cosine loses nothing that matters
+TINY_ANGLE = 1e-20  # below this one, the rounding of the two lengths would show
+
+
+def measure(a: Array, b: Array, formula: Formula) -> float:
+    """The distance between two contiguous vectors of one length, for compiled code to call."""
+    raise TypeError("measure is for compiled code; Python calls distance")
+
+
+def _minkowski(a: Array, b: Array, formula: Formula) -> float:
+    total = gap_total(a, b, formula)
+    if total < LEAST_TOTAL or total == math.inf:
+        return careful.minkowski(a, b, formula.p)
+    return finished(total, formula)
+
+
+def _cosine(a: Array, b: Array, formula: Formula) -> float:
+    ab, aa, bb = three_products(a, b)
+    if LEAST_SQUARE < aa < MOST_SQUARE and LEAST_SQUARE < bb < MOST_SQUARE:
+        distance = 1 - ab / math.sqrt(aa * bb)
+        if distance >= WIDE_ANGLE:
+            return distance if distance < 2 else 2.0
+        distance = scaled_gap_total(a, 1 / math.sqrt(aa), b, 1 / math.sqrt(bb)) / 2
+        if distance >= TINY_ANGLE or gap_total(a, b, Chebyshev(math.inf)) == 0:
+            return distance
+    distance = careful.cosine(a, b)[1]
+    return 2.0 if distance > 2 else distance
+
+
+@overload(measure, jit_options={"error_model": "numpy", "fastmath": False, "forceinline": True})
+def _measure_for(a: Array, b: Array, formula: Formula) -> Any:
+    return _cosine if formula.instance_class is Cosine else _minkowski
+
+
+@kernel
+def distance(a: Array, b: Array, formula: Formula) -> float:
+    return measure(a, b, formula)
+
+
+@kernel
+def put(out: Array, at: Any, distance: float) -> bool:
+    """Store a distance, and say whether it was beyond the range of the array's type."""
+    out[at] = distance
+    return abs(out[at] - distance) > 1e-6 * distance

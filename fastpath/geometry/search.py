@@ -1,0 +1,122 @@
+"""Find the nearest points for a batch of queries, a slab of points at a time."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .. import threads
+from ..jit import Array
+from . import heaps, rounded, sieve
+from .formulas import Cosine, Formula, Minkowski
+from .processor import CACHE_BYTES, TILE_ROWS
+from .rows import for_tile, packed, row_spans
+from .tile import as_panels, tile_type
+
+_RUN = 4 * TILE_ROWS  # points that stay together when their order is scattered
+_GOLDEN = (math.sqrt(5) - 1) / 2
+
+
+class FoundNan(Exception):
+    """A point has a NaN coordinate, so the search stops."""
+
+
+def best_points(queries: Array, points: Array, k: int, formula: Formula) -> Array:
+    """A heap for each of the packed queries."""
+    is_small = len(queries) * (points.size + 32 * len(points)) < threads.ROWS_PER_PIECE // 4
+    if is_small or len(queries) <= min(4, max(1, points.shape[1] // 16)):
+        return _offer_all(queries, points, k, formula)
+    return _Sifting(queries, points, formula).run(k)
+
+
+def _with_heaps(work: Callable[[Array, Any], None], pieces: Any, count: int, k: int) -> Array:
+    """Do each piece into heaps that no other thread is using, and merge them at the end."""
+    idle: list[Array] = []
+
+    def borrow(piece: Any) -> None:
+        try:
+            best = idle.pop()
+        except IndexError:
+            best = heaps.vacant(count, k)
+        work(best, piece)
+        idle.append(best)
+
+    threads.run_all(borrow, pieces)
+    for others in idle[1:]:
+        heaps.merge(idle[0], others)
+    return idle[0]
+
+
+def _stop_at_nan(points: Array) -> None:
+    if np.isnan(points.min()):
+        raise FoundNan
+
+
+def _offer_all(queries: Array, points: Array, k: int, formula: Formula) -> Array:
+    def work(best: Array, span: slice) -> None:
+        slab = packed(points[span], queries.dtype)
+        if sieve.offer_all(best, queries, slab, span.start, formula):
+            _stop_at_nan(slab)
+
+    return _with_heaps(work, row_spans(points), len(queries), k)
+
+
+class _Sifting:
+    """Sift with rounded rows while they rule out enough points, and from then on with floats."""
+
+    def __init__(self, queries: Array, points: Array, formula: Formula) -> None:
+        self._queries, self._points, self._formula = queries, points, formula
+        self._is_cosine = type(formula) is Cosine
+        depth = points.shape[1]
+        self._float_type = tile_type(queries.dtype, depth, formula)
+        self._panels: dict[bool, Array] = {}
+        self._rounds = formula.p == 2 and depth in rounded.DEPTHS
+        if self._rounds:
+            sample = packed(queries[:: 1 + len(queries) // 64], queries.dtype)
+            self._centre = rounded.central(for_tile(sample, formula, queries.dtype))
+
+    def run(self, k: int) -> Array:
+        count, depth = self._points.shape
+        cost = len(self._queries) * (depth + 8) * (16 if type(self._formula) is Minkowski else 1)
+        in_cache = CACHE_BYTES // (depth * (2 if self._rounds else self._float_type.itemsize))
+        worth_a_thread = max(count // 8, 8 * threads.ROWS_PER_PIECE // cost)
+        size = min(in_cache, worth_a_thread, 1024 * threads.ROWS_PER_PIECE // cost)
+        # In sorted data each point would be the best so far. Scattered, few are.
+        starts = _RUN * np.argsort(np.arange(-(-count // _RUN)) * _GOLDEN % 1)
+        slabs = [starts[span] for span in threads.spans(len(starts), 1 + size // _RUN)]
+        return _with_heaps(self._sift, slabs, len(self._queries), k)
+
+    def _sift(self, best: Array, starts: Array) -> None:
+        indices = (starts[:, None] + np.arange(_RUN)).ravel()
+        indices = indices[indices < len(self._points)]
+        points, rounds = self._points, self._rounds
+        taken = points.take(indices, axis=0) if points.flags.c_contiguous else points[indices]
+        slab = packed(taken, self._queries.dtype)
+        if rounds not in self._panels:
+            self._panels[rounds] = as_panels(self._for_tile(self._queries, rounds))
+        panels = self._panels[rounds]
+        saw_nan, wasted = sieve.offer_likely(
+            best,
+            self._queries,
+            panels,
+            slab,
+            self._for_tile(slab, rounds),
+            indices,
+            self._formula,
+            self._is_cosine,
+            sieve.margins(self._formula, panels.dtype),
+            np.empty(panels.shape[2], np.float32 if rounds else panels.dtype),
+            np.empty(TILE_ROWS, np.int64),
+        )
+        if saw_nan:
+            _stop_at_nan(slab)
+        if wasted > len(slab) * len(self._queries) // 16:
+            self._rounds = False
+
+    def _for_tile(self, rows: Array, rounds: bool) -> Array:
+        if rounds:
+            return rounded.rounded(rows, self._centre, self._is_cosine)
+        return for_tile(rows, self._formula, self._float_type)
