@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 from typing import Any
 
@@ -9,8 +10,13 @@ import numpy as np
 
 from refimpl.values import Label, as_labels
 
-from .arrays import as_column, has_gaps, real_array
+from . import threads
+from .arrays import as_column, has_gaps
+from .factorize import Factors, factorize_array, factorize_arrow_text, merged
 from .jit import Array
+
+_WORTH_HASHING = 256  # rows; fewer are quicker label by label
+_FEW_LABELS = 4  # up to here, comparing a polars column with each label beats hashing it
 
 
 class CodedLabels:
@@ -46,10 +52,10 @@ class CodedLabels:
 
 
 def coded_labels(values: Any, name: str) -> CodedLabels:
-    """Code a column by the quickest way that its library has, else label by label."""
+    """Code a column by the quickest way that its container has, else label by label."""
     if type(values) is CodedLabels:
         return values
-    coded = _from_numbers(values) if type(values) is np.ndarray else _from_library(values)
+    coded = _from_array(values) if type(values) is np.ndarray else _from_library(values)
     if coded is not None:
         return coded
     labels = as_labels(values, name)
@@ -57,65 +63,126 @@ def coded_labels(values: Any, name: str) -> CodedLabels:
     return CodedLabels(np.fromiter(map(codes.get, labels), np.int32, len(labels)), list(codes))
 
 
-def _from_numbers(values: Any) -> CodedLabels | None:
-    array = as_column(real_array(values))
-    if array is None or not array.dtype.isnative:
+def _from_array(array: Array) -> CodedLabels | None:
+    kind = array.dtype.kind
+    if kind in "OSU" and array.ndim == 1 and len(array) >= _WORTH_HASHING:
+        return _from_factors(factorize_array(array))
+    if kind in "SU" and array.shape[1:] == (1,):
+        return _from_array(array[:, 0])
+    column = as_column(array) if kind in "biuf" and array.itemsize <= 8 else None
+    if column is None:
         return None
-    if array.dtype.kind == "f" and (array.dtype.char not in "fd" or np.isnan(array).any()):
+    if not column.dtype.isnative:
+        column = column.astype(column.dtype.newbyteorder("="))
+    if kind != "f":
+        return CodedLabels(column)
+    if column.itemsize == 2:
+        column = column.astype(np.float32)
+    return None if _has_nan(column) else CodedLabels(column)
+
+
+def _has_nan(column: Array) -> bool:
+    spans = threads.spans(len(column))
+    return any(threads.run_all(lambda span: math.isnan(column[span].min()), spans))
+
+
+def _from_factors(factors: Factors | None) -> CodedLabels | None:
+    return None if factors is None else CodedLabels(*factors)
+
+
+def _from_categories(codes: Array, names: list[Any]) -> CodedLabels | None:
+    """A library's own coding, if each of its names is a label and no two are equal."""
+    known: dict[Label, int] = {}
+    if merged(names, known) is None or len(known) < len(names):
         return None
-    return CodedLabels(array)
+    return CodedLabels(np.ascontiguousarray(codes), list(known))
 
 
 def _from_library(values: Any) -> CodedLabels | None:
+    if not hasattr(type(values), "__array__") or has_gaps(values):
+        return None
     library = type(values).__module__.partition(".")[0]
-    if library not in _FACTORIZERS or hasattr(values, "columns"):
-        return _from_numbers(values)
-    if has_gaps(values):
-        return None
-    factors = _FACTORIZERS[library](values)
-    if factors is None:
-        return _from_numbers(values)
-    codes, names = factors
-    # Anything but plain text and integers, NaN above all, needs the reference's scrutiny.
-    if not set(map(type, names)) <= {bool, int, str} or len(set(names)) < len(names):
-        return None
-    return CodedLabels(np.ascontiguousarray(codes), names)
+    if library in _CODERS and not hasattr(type(values), "columns"):
+        return _CODERS[library](values)
+    return _from_numbers(values)
 
 
-def _factorize_pandas(values: Any) -> tuple[Array, list[Label]] | None:
-    if values.dtype.name == "category":
-        categorical = getattr(values, "array", values)
-        return categorical.codes, categorical.categories.tolist()
-    if values.dtype.kind not in "OU":
-        return None
-    if values.dtype == object:  # pandas' own hashing cuts text at a NUL
-        return None
-    codes, names = values.factorize()
-    return codes, names.tolist()
+def _from_numbers(values: Any) -> CodedLabels | None:
+    array = np.asarray(values)
+    return _from_array(array) if array.dtype.kind in "biufSU" else None
 
 
-def _factorize_polars(values: Any) -> tuple[Array, list[Label]] | None:
+def _from_pandas(values: Any) -> CodedLabels | None:
+    if isinstance(values.dtype, np.dtype):
+        return _from_array(values.to_numpy())
+    array = getattr(values, "array", values)
+    if hasattr(array, "categories"):
+        return _from_categories(array.codes, array.categories.tolist())
+    if getattr(array.dtype, "storage", None) == "pyarrow" and array.dtype.kind in "OSU":
+        return _from_arrow(array.__arrow_array__())
+    if getattr(array.dtype, "storage", None) == "python":  # text, as an array of objects
+        return _from_array(np.asarray(array))
+    return _from_numbers(values) if array.dtype.kind in "biuf" else None
+
+
+def _from_polars(values: Any) -> CodedLabels | None:
     polars = sys.modules["polars"]
-    if values.dtype not in (polars.String, polars.Categorical, polars.Enum):
-        return None
-    if values.dtype != polars.Enum:
+    if values.dtype in (polars.String, polars.Categorical):
+        if len(values) < _WORTH_HASHING:
+            return None
+        coded = _by_comparing(values)
+        if coded is not None:
+            return coded
         values = values.cast(polars.Enum(values.unique().cast(polars.String)))
-    return values.to_physical().to_numpy(), values.dtype.categories.to_list()
+    if values.dtype == polars.Enum:
+        return CodedLabels(values.to_physical().to_numpy(), values.dtype.categories.to_list())
+    is_plain = values.dtype.is_numeric() and not str(values.dtype).endswith("Int128")
+    return _from_numbers(values) if is_plain or values.dtype == polars.Boolean else None
 
 
-def _factorize_arrow(values: Any) -> tuple[Array, list[Label]] | None:
-    types = sys.modules["pyarrow"].types
-    if types.is_string(values.type) or types.is_large_string(values.type):
-        values = values.dictionary_encode()
-    if not types.is_dictionary(values.type):
+def _by_comparing(values: Any) -> CodedLabels | None:
+    """Code a polars column of very few labels, each found among the rows not yet matched."""
+    if len(set(values.head(64).to_list())) > _FEW_LABELS:
         return None
+    names = [values[0]]
+    unmatched = values != names[0]
+    codes = unmatched.to_numpy()
+    while unmatched.any():
+        if len(names) == _FEW_LABELS:
+            return None
+        if len(names) > 1:
+            codes = codes.view(np.int8) + unmatched.to_numpy()
+        names.append(values[unmatched.arg_max()])
+        unmatched = unmatched & (values != names[-1])
+    return CodedLabels(codes.view(np.int8), names)
+
+
+def _from_arrow(values: Any) -> CodedLabels | None:
+    arrow = sys.modules["pyarrow"]
+    kind = values.type
+    if str(kind) in ("string_view", "binary_view", *_ARROW_OFFSETS):
+        if len(values) < _WORTH_HASHING:
+            return None
+        if str(kind) in _ARROW_OFFSETS:
+            coded = _from_factors(factorize_arrow_text(values, _ARROW_OFFSETS[str(kind)]))
+            if coded is not None:
+                return coded
+        values = values.dictionary_encode()
+    elif not arrow.types.is_dictionary(kind):
+        is_plain = arrow.types.is_integer(kind) or arrow.types.is_floating(kind)
+        return _from_numbers(values) if is_plain or arrow.types.is_boolean(kind) else None
     if hasattr(values, "chunks"):
-        values = values.unify_dictionaries().combine_chunks()
-    return values.indices.to_numpy(), values.dictionary.to_pylist()
+        try:
+            values = values.combine_chunks()
+        except arrow.ArrowException:  # the chunks' dictionaries have a null, or outgrow the codes
+            return None
+    return _from_categories(values.indices.to_numpy(), values.dictionary.to_pylist())
 
 
-_FACTORIZERS = {
-    "pandas": _factorize_pandas,
-    "polars": _factorize_polars,
-    "pyarrow": _factorize_arrow,
+_ARROW_OFFSETS = {
+    "string": np.int32,
+    "binary": np.int32,
+    "large_string": np.int64,
+    "large_binary": np.int64,
 }
+_CODERS = {"pandas": _from_pandas, "polars": _from_polars, "pyarrow": _from_arrow}

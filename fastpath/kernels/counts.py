@@ -8,8 +8,10 @@ import numpy as np
 
 from .. import threads
 from ..jit import Array, kernel
+from ..totals import totals
 
 _BLOCK = 1024  # a plain sum of this many weights is good to 1e-13, and fits 16-bit counters
+_FEW_CLASSES = 64  # up to here, one pass into a small table beats two passes without
 
 
 def count(truth: Array, predicted: Array, weights: Array | None) -> tuple[float, ...]:
@@ -77,3 +79,40 @@ def _weigh_block(truth: Array, values: Array, cut: float, weights: Array) -> tup
         fn += weight if is_positive & (not is_flagged) else 0.0
         tn += 0.0 if is_positive | is_flagged else weight
     return tp, fp, fn, tn
+
+
+def sizes(codes: Array, classes: int, weights: Array | None) -> list[float]:
+    return totals(codes.__getitem__, len(codes), classes, weights).tolist()
+
+
+def by_class(
+    truth: Array, predicted: Array, classes: int, weights: Array | None
+) -> tuple[list[float], list[float], list[float]]:
+    if classes <= _FEW_CLASSES:
+        table = tables(truth, predicted, classes, weights)[0]
+        hits = table.diagonal().tolist()
+        np.fill_diagonal(table, 0)
+        return hits, table.sum(axis=0).tolist(), table.sum(axis=1).tolist()
+
+    def right_and_wrong(codes: Array) -> list[float]:
+        def slots(span: slice) -> Array:
+            return 2 * codes[span] + (truth[span] != predicted[span])
+
+        return totals(slots, len(codes), 2 * classes, weights).tolist()
+
+    of_truth, of_guess = right_and_wrong(truth), right_and_wrong(predicted)
+    return of_truth[::2], of_guess[1::2], of_truth[1::2]
+
+
+def true_negatives(truth: Array, predicted: Array, code: int, weights: Array) -> float:
+    return count(truth == code, predicted == code, weights)[3]
+
+
+def tables(
+    truth: Array, predicted: Array, classes: int, weights: Array | None
+) -> tuple[Array, Array]:
+    def cells(span: slice) -> Array:
+        return truth[span] * np.int32(classes) + predicted[span]
+
+    table = totals(cells, len(truth), classes * classes, weights).reshape(classes, classes)
+    return table, table.T

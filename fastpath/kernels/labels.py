@@ -10,20 +10,21 @@ from refimpl.values import Label
 
 from .. import threads
 from ..coded import CodedLabels
+from ..factorize import factorize_array
 from ..jit import Array, kernel
 
-_WIDEST_TABLE = 1 << 22  # of integer labels that are looked up directly, not sorted
+_WIDEST_TABLE = 1 << 22  # of integer labels that are looked up directly, not hashed or sorted
 
 
 def mark(labels: CodedLabels, positive: Label) -> tuple[Array, int | None, bool]:
     codes, code = labels.codes, labels.code_of(positive)
     if code is None:
-        return np.zeros(len(codes), np.bool_), 0, bool((codes != codes[0]).any())
-    if code and codes.dtype.kind == "b":
-        first = int(codes.argmin())
-        return codes, None if codes[first] else first, False
-    code = codes.dtype.type(code)
-    flags = np.empty(len(codes), np.bool_)
+        return np.zeros(len(codes), np.bool_), 0, len(first_seen(labels, 2)) > 1
+    if codes.dtype.kind == "b":
+        flags = codes if code else ~codes
+        first = int(flags.argmin())
+        return flags, None if flags[first] else first, False
+    flags, code = np.empty(len(codes), np.bool_), codes.dtype.type(code)
     if len(codes) <= threads.ROWS_PER_PIECE:
         first, has_third = _mark(codes, code, flags)
         return flags, first if first >= 0 else None, has_third
@@ -49,19 +50,37 @@ def _mark(codes: Array, positive: Any, flags: Array) -> tuple[int, bool]:
 
 
 def first_seen(labels: CodedLabels, most: int) -> list[int]:
-    unseen = np.ones(len(labels), np.bool_)
-    rows: list[int] = []
-    while len(rows) < most and unseen.any():
-        rows.append(int(unseen.argmax()))
-        unseen &= labels.codes != labels.codes[rows[-1]]
-    return rows
+    rows, found = np.empty(min(most, len(labels)), np.int64), 0
+    for span in threads.spans(len(labels)):
+        found = _first_seen(labels.codes, span.start, span.stop, rows, found)
+    return rows[:found].tolist()
+
+
+@kernel
+def _first_seen(codes: Array, start: int, stop: int, rows: Array, found: int) -> int:
+    for row in range(start, stop):
+        if found == len(rows):
+            break
+        is_known = False
+        for earlier in range(found):
+            is_known |= codes[rows[earlier]] == codes[row]
+        if not is_known:
+            rows[found] = row
+            found += 1
+    return found
 
 
 def encode(labels: CodedLabels) -> tuple[list[Label], Array]:
     keys, lowest, width = _table_keys(labels)
-    codes = np.empty(len(keys), np.int32)
-    first_rows = np.empty(min(width, len(keys)), np.int64)
-    count = _encode(keys, lowest, np.full(width, -1, np.int32), codes, first_rows)
+    table, codes = np.full(width, -1, np.int32), np.empty(len(keys), np.int32)
+    first_rows, count = np.empty(min(width, len(keys)), np.int64), 0
+    # New labels are numbered in row order. Most show at once, and threads look up the rest.
+    head, *rest = threads.spans(len(keys)) or [slice(0, 0)]
+    count = _encode(keys[head], 0, lowest, table, codes[head], first_rows, count)
+    all_known = threads.run_all(lambda span: _look_up(keys[span], lowest, table, codes[span]), rest)
+    for span, known in zip(rest, all_known):
+        if not known:
+            count = _encode(keys[span], span.start, lowest, table, codes[span], first_rows, count)
     distinct = labels.codes[first_rows[:count]].tolist()
     return distinct if labels.names is None else [labels.names[c] for c in distinct], codes
 
@@ -71,32 +90,55 @@ def _table_keys(labels: CodedLabels) -> tuple[Array, int, int]:
     keys = labels.codes
     if labels.names is not None or len(keys) == 0:
         return keys, 0, len(labels.names or ())
-    lowest, highest = keys.min().item(), keys.max().item()
-    if highest - lowest < min(_WIDEST_TABLE, 256 + 4 * len(keys)) and abs(lowest) < 2**62:
-        whole = keys.astype(np.int64) if keys.dtype.kind == "f" else keys
-        if whole is keys or np.array_equal(whole, keys):
-            return whole, int(lowest), int(highest - lowest) + 1
-    distinct, keys = np.unique(keys, return_inverse=True)
-    return keys, 0, len(distinct)
+    if keys.dtype.kind == "b":
+        return keys, 0, 2
+    if keys.dtype.kind != "f":
+        ends = threads.run_all(lambda span: _ends(keys[span]), threads.spans(len(keys)))
+        lowest, highest = min(ends)[0], max(high for _, high in ends)
+        if highest - lowest < min(_WIDEST_TABLE, 256 + 4 * len(keys)) and highest < 2**63:
+            return keys, lowest, highest - lowest + 1
+    codes, names = factorize_array(keys) or np.unique(keys, return_inverse=True)[::-1]
+    return codes, 0, len(names)
 
 
 @kernel
-def _encode(keys: Array, lowest: int, table: Array, codes: Array, first_rows: Array) -> int:
-    count = 0
+def _ends(keys: Array) -> tuple[int, int]:
+    lowest = highest = keys[0]
+    for row in range(len(keys)):
+        lowest, highest = min(lowest, keys[row]), max(highest, keys[row])
+    return lowest, highest
+
+
+@kernel
+def _encode(
+    keys: Array, start: int, lowest: int, table: Array, codes: Array, first_rows: Array, count: int
+) -> int:
     for row in range(len(keys)):
         slot = np.uint64(np.int64(keys[row]) - lowest)
         if table[slot] < 0:
             table[slot] = count
-            first_rows[count] = row
+            first_rows[count] = start + row
             count += 1
         codes[row] = table[slot]
     return count
 
 
+@kernel
+def _look_up(keys: Array, lowest: int, table: Array, codes: Array) -> bool:
+    """Fill `codes` from the table, and say whether it had them all."""
+    signs = 0
+    for row in range(len(keys)):
+        code = table[np.uint64(np.int64(keys[row]) - lowest)]
+        codes[row] = code
+        signs |= code
+    return signs >= 0
+
+
 def rows_by_code(codes: Array, count: int) -> list[Array]:
-    rows, ends = np.empty(len(codes), np.int64), np.zeros(count + 1, np.int64)
-    _sort_rows_by_code(codes, ends, rows)
-    return np.split(rows, ends[: count - 1])
+    rows, cursors = np.empty(len(codes), np.int64), np.zeros(count + 1, np.int64)
+    _sort_rows_by_code(codes, cursors, rows)
+    ends = cursors[:count].tolist()
+    return [rows[start:end] for start, end in zip([0, *ends], ends)]
 
 
 @kernel
@@ -108,3 +150,15 @@ def _sort_rows_by_code(codes: Array, cursors: Array, rows: Array) -> None:
     for row, code in enumerate(codes):
         rows[cursors[code]] = row
         cursors[code] += 1
+
+
+def recode(codes: Array, places: list[int]) -> Array:
+    table, recoded = np.array(places, np.int32), np.empty(len(codes), np.int32)
+    threads.run_all(
+        lambda span: _look_up(codes[span], 0, table, recoded[span]), threads.spans(len(codes))
+    )
+    return recoded
+
+
+def first_row(codes: Array, code: int) -> int:
+    return int((codes == code).argmax())

@@ -41,3 +41,13 @@ def rows_by_code(codes: list[int], count: int) -> list[list[int]]:
     for row, code in enumerate(codes):
         rows[code].append(row)
     return rows
+
+
+def recode(codes: list[int], places: list[int]) -> list[int]:
+    """Each code replaced by `places[code]`."""
+    return [places[code] for code in codes]
+
+
+def first_row(codes: list[int], code: int) -> int:
+    """The first row with a code that is known to occur."""
+    return codes.index(code)

@@ -1,0 +1,169 @@
+"""Number the distinct labels of a column by hashing its bytes, on every core.
+
+Bytes only decide which rows are surely alike. What a label is, and which labels are equal, is
+settled in Python on one row of each kind, so 0.0 and -0.0, or two copies of a string, still merge.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from refimpl.values import Label, as_labels
+
+from . import threads
+from .jit import Array, kernel
+
+Factors = tuple[Array, list[Label]]  # a code for each row, and the label that each code means
+
+_MOST_KINDS = 1 << 14  # with more, a Python step for each kind in each piece would not pay
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_LOW_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
+
+
+def factorize_array(array: Array) -> Factors | None:
+    """Factors of a vector of fixed-width text, numbers or objects, which go by their addresses."""
+
+    def piece(span: slice) -> tuple[Array, None, Callable[[Array], list[Any]]]:
+        rows = np.ascontiguousarray(array[span])
+        data = np.frombuffer(rows.tobytes(), np.uint8) if rows.dtype.hasobject else rows.view("B")
+        return data, None, lambda firsts: rows[firsts].tolist()
+
+    return _factorize(len(array), piece) if array.itemsize else None
+
+
+def factorize_arrow_text(column: Any, offset_type: type) -> Factors | None:
+    """Factors of an Arrow array, chunked or not, of text or bytes without nulls."""
+
+    def piece(span: slice) -> tuple[Array, Array, Callable[[Array], list[Any]]]:
+        rows = column[span]
+        if hasattr(rows, "chunks"):
+            rows = rows.chunk(0) if rows.num_chunks == 1 else rows.combine_chunks()
+        _, offsets, data = rows.buffers()
+        bounds: Array = np.frombuffer(offsets, offset_type, rows.offset + len(rows) + 1)
+        text = np.frombuffer(data or b"", np.uint8)
+        return text, bounds[rows.offset :], lambda firsts: [rows[row].as_py() for row in firsts]
+
+    return _factorize(len(column), piece)
+
+
+def merged(names: list[Any], known: dict[Label, int]) -> list[int] | None:
+    """Each name's code, adding new labels to `known`. None if one of them is no label."""
+    try:
+        return [known.setdefault(label, len(known)) for label in as_labels(names, "")]
+    except (ValueError, TypeError):
+        return None
+
+
+def _factorize(length: int, piece: Callable[[slice], Any]) -> Factors | None:
+    """None where there are too many kinds, or one that the reference must explain."""
+    codes, spans = np.empty(length, np.int16), threads.spans(length)
+    too_many = False
+
+    def number(span: slice) -> list[Any]:
+        nonlocal too_many
+        if too_many:
+            return []
+        data, bounds, names_at = piece(span)
+        kinds = min(span.stop - span.start, _MOST_KINDS)
+        firsts, table = np.empty(kinds, np.int64), np.zeros(4 << kinds.bit_length(), np.int16)
+        count = _number(_read_only(data), bounds, codes[span], firsts, table)
+        too_many = too_many or count < 0
+        return names_at(firsts[: max(count, 0)])
+
+    names = threads.run_all(number, spans)
+    known: dict[Label, int] = {}
+    everyone = None if too_many else merged([name for some in names for name in some], known)
+    if everyone is None or len(known) > _MOST_KINDS:
+        return None
+    moves, start = [], 0
+    for span, some in zip(spans, names):
+        places, start = everyone[start : start + len(some)], start + len(some)
+        if places != list(range(len(some))):
+            moves.append((codes[span], np.array(places, np.int16)))
+    threads.run_all(lambda move: _renumber(*move), moves)
+    return codes, list(known)
+
+
+def _read_only(array: Array) -> Array:
+    """Read-only or not, an array should need only one compiled version."""
+    array.flags.writeable = False
+    return array
+
+
+@kernel
+def _number(data: Array, bounds: Array | None, codes: Array, firsts: Array, table: Array) -> int:
+    """Number the rows in order of appearance, and return how many kinds there are, or -1.
+
+    Rows lie between `bounds`, or without them are all of one width.
+    """
+    width, count, mask = len(data) // len(codes), 0, np.uint64(len(table) - 1)
+    kinds = np.empty((len(firsts), 4), np.uint64)  # the start, size and first two words of each
+    for row in range(len(codes)):
+        if bounds is None:
+            start, size = row * width, width
+        else:
+            start, size = bounds[row], bounds[row + 1] - bounds[row]
+        first, second = _word(data, start, size), _word(data, start + 8, size - 8)
+        digest = (first + np.uint64(size)) * _MIX + second
+        for at in range(16, size, 8):
+            digest = (digest ^ digest >> np.uint64(29)) * _MIX + _word(data, start + at, size - at)
+        slot = ((digest ^ digest >> np.uint64(32)) * _MIX) >> np.uint64(40)
+        while True:
+            slot &= mask
+            code = table[slot] - 1
+            if code < 0:
+                if count == len(firsts):
+                    return -1
+                code, count = count, count + 1
+                table[slot], firsts[code] = count, row
+                kinds[code, 0], kinds[code, 1] = start, size
+                kinds[code, 2], kinds[code, 3] = first, second
+                break
+            kind = np.uint64(code)
+            unlike = kinds[kind, 1] ^ np.uint64(size)
+            unlike |= (kinds[kind, 2] ^ first) | (kinds[kind, 3] ^ second)
+            if not unlike:
+                other = np.int64(kinds[kind, 0])
+                for at in range(16, size, 8):
+                    unlike |= _word(data, start + at, size - at) ^ _word(
+                        data, other + at, size - at
+                    )
+                if not unlike:
+                    break
+            slot += np.uint64(1)
+        codes[row] = code
+    return count
+
+
+@kernel
+def _word(data: Array, start: int, size: int) -> np.uint64:
+    """Up to eight of `size` bytes, with no branch on the size and no read past the data's end."""
+    if start + 8 <= len(data):
+        return _load_word(data, start) & _LOW_BYTES[np.uint64(max(0, min(size, 8)))]
+    word = np.uint64(0)
+    for at in range(size):
+        word |= np.uint64(data[np.uint64(start + at)]) << np.uint64(8 * at)
+    return word
+
+
+@intrinsic
+def _load_word(_: Any, data: Any, start: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        base = context.make_array(signature.args[0])(context, builder, args[0]).data
+        address = builder.bitcast(builder.gep(base, [args[1]]), ir.IntType(64).as_pointer())
+        word = builder.load(address, align=1)
+        return word if np.little_endian else builder.bswap(word)
+
+    return types.uint64(data, types.int64), emit
+
+
+@kernel
+def _renumber(codes: Array, places: Array) -> None:
+    for row in range(len(codes)):
+        codes[row] = places[np.uint16(codes[row])]

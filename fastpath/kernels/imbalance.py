@@ -1,0 +1,75 @@
+"""Choose rows so that each class ends up with the number wanted, with no sort."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .. import threads
+from ..jit import Array, kernel
+from .draws import draw, draw_below
+
+_SPARE = 2  # slots past the end of a result, which let its loop write before it decides
+
+
+def thin(codes: Array, sizes: list[int], wanted: list[int], stream: int) -> Array:
+    to_come, needed = np.array(sizes, np.int64), np.array(wanted, np.int64)
+    kept, end = np.empty(sum(wanted) + _SPARE, np.int64), 0
+    for span in threads.spans(len(codes)):
+        end = _thin(codes[span], span.start, to_come, needed, np.uint64(stream), kept, end)
+    return kept[:end]
+
+
+@kernel
+def _thin(
+    codes: Array,
+    start: int,
+    to_come: Array,
+    needed: Array,
+    stream: np.uint64,
+    kept: Array,
+    end: int,
+) -> int:
+    for i in range(len(codes)):
+        code = np.uint64(codes[i])
+        keep = draw_below(stream, start + i, to_come[code]) < needed[code]
+        kept[np.uint64(end)] = start + i
+        end += keep
+        needed[code] -= keep
+        to_come[code] -= 1
+    return end
+
+
+def top_up(codes: Array, sizes: list[int], wanted: list[int], stream: int) -> Array:
+    # Extra copies are counted by class and then by rank within it, so that draws stay close.
+    extras = np.zeros(len(codes), np.int32 if max(wanted) < 2**31 else np.int64)
+    cursors = np.cumsum([0, *sizes[:-1]], dtype=np.int64)
+    chosen, end = np.empty(sum(wanted) + _SPARE, np.int64), 0
+    for code, first in enumerate(cursors.tolist()):
+        of_class = extras[first : first + sizes[code]]
+        for span in threads.spans(wanted[code] - sizes[code]):
+            _draw_extras(of_class, np.uint64(stream), code, span.start, span.stop)
+    for span in threads.spans(len(codes)):
+        end = _repeat(codes[span], span.start, cursors, extras, chosen, end)
+    return chosen[:end]
+
+
+@kernel
+def _draw_extras(extras: Array, stream: np.uint64, code: int, start: int, stop: int) -> None:
+    class_stream = draw(stream, code)
+    for counter in range(start, stop):
+        extras[np.uint64(draw_below(class_stream, counter, len(extras)))] += 1
+
+
+@kernel
+def _repeat(
+    codes: Array, start: int, cursors: Array, extras: Array, chosen: Array, end: int
+) -> int:
+    for i in range(len(codes)):
+        code = np.uint64(codes[i])
+        copies = 1 + extras[np.uint64(cursors[code])]
+        cursors[code] += 1
+        chosen[np.uint64(end)] = chosen[np.uint64(end + 1)] = start + i
+        for copy in range(2, copies):
+            chosen[np.uint64(end + copy)] = start + i
+        end += copies
+    return end
