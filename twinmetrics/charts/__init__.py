@@ -1,0 +1,1 @@
+"""Charts as SVG text, on the standard library alone."""
