@@ -1,0 +1,1 @@
+"""What `evaluate` finds, and how it reads in a terminal and on a page."""
