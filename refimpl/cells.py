@@ -27,7 +27,7 @@ def to_number(cell: str, decimal_marks: str = ".", exact: bool = True) -> float:
     try:
         number = float(text)
     except ValueError:
-        if text.lower() in _MISSING:
+        if is_missing(text):
             return math.nan
         raise ValueError(f"{brief(cell.strip())} is not a number") from None
     if "_" in text:  # Python reads 1_2 as twelve
@@ -45,6 +45,11 @@ def is_number(cell: str, decimal_marks: str = ".") -> bool:
         return not math.isnan(to_number(cell, decimal_marks, exact=False))
     except ValueError:
         return False
+
+
+def is_missing(cell: str) -> bool:
+    """Whether the cell stands for a missing number. Text is missing only when it is empty."""
+    return cell.strip().lower() in _MISSING
 
 
 def decimal_marks(cells: list[str], separator: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from .cells import decimal_marks, is_number
+from .cells import decimal_marks, is_missing, is_number
 from .errors import brief
 from .records import BadLine, Record, records
 
@@ -19,6 +19,7 @@ class Layout(NamedTuple):
     separator: str
     decimal_marks: str
     names: tuple[str, ...]
+    header: str  # as written; empty if a row of data could look the same
     header_line: int
     first_line: int  # the first below the header
     fields: int  # in a typical row: more than the names, where rows end in a separator
@@ -92,9 +93,12 @@ def _layout_of(rows: list[Record], separator: str, source: str) -> Layout:
     while not names[-1]:
         names.pop()
     marks = decimal_marks([cell for _, cells, _ in rows for cell in cells], separator)
-    breaks = text.rstrip("\r\n").replace("\r\n", "\n").replace("\r", "\n").count("\n")
+    text = text.rstrip("\r\n")
+    breaks = text.replace("\r\n", "\n").replace("\r", "\n").count("\n")
     fields = max(len(names), _median([len(cells) for _, cells, _ in rows]))
-    return Layout(source, separator, marks, tuple(names), line, line + breaks + 1, fields)
+    if len(names) == 1 or any(is_number(name, marks) or is_missing(name) for name in names if name):
+        text = ""
+    return Layout(source, separator, marks, tuple(names), text, line, line + breaks + 1, fields)
 
 
 def _merit(layout: Layout, rows: list[Record], wanted: set[str]) -> tuple[int, ...]:
@@ -125,8 +129,6 @@ def matching_columns(names: Sequence[str], name: str) -> list[int]:
 
 
 def find_column(names: Sequence[str], name: str, source: str) -> int:
-    if not isinstance(name, str):
-        raise TypeError(f"a column is named by text, not by {brief(name)}")
     columns = matching_columns(names, name)
     if not columns:
         raise ValueError(f"{source} has no column {brief(name)}; its columns are {listed(names)}")
@@ -138,28 +140,3 @@ def find_column(names: Sequence[str], name: str, source: str) -> int:
 
 def listed(names: Sequence[str], most: int = _LISTED_COLUMNS) -> str:
     return ", ".join(map(brief, names[:most])) + (", ..." if len(names) > most else "")
-
-
-def data_rows(lines: Iterable[str], layout: Layout, line: int) -> Iterator[Record]:
-    """The records below the header, each with a cell for every column."""
-    width = len(layout.names)
-    for record in records(lines, layout.separator, layout.source, line):
-        cells = record[1]
-        if len(cells) != width:
-            _check_width(record[0], cells, layout)
-        yield record
-
-
-def _check_width(line: int, cells: list[str], layout: Layout) -> None:
-    """A field too few or too many may have moved the others into the wrong columns."""
-    width = len(layout.names)
-    surplus = [cell for cell in cells[width:] if cell.strip()]
-    sizes = f"the header (line {layout.header_line}) has {width} and this row has {len(cells)}"
-    if len(cells) < width:
-        problem = f"no field for column {brief(layout.names[len(cells)])}: {sizes}"
-        raise BadLine(layout.source, line, problem)
-    if surplus:
-        advice = f"a cell that contains {layout.separator!r} needs quotes"
-        raise BadLine(
-            layout.source, line, f"a surplus field, {brief(surplus[0])}: {sizes}; {advice}"
-        )

@@ -75,10 +75,3 @@ def _quotes_pair_up(lines: list[str], separator: str) -> bool:
 def too_long(source: str, line: int) -> BadLine:
     problem = f"the row is longer than the limit of {LONGEST_ROW:,} characters"
     return BadLine(source, line, problem + "; is a quote left open?")
-
-
-def undecodable(place: str, encoding: str) -> ValueError:
-    return ValueError(
-        f"{place}: this is not {encoding.removesuffix('-sig')} text; name its encoding, such as "
-        "cp1252 or utf-16, with --encoding (in Python, encoding=)"
-    )

@@ -6,6 +6,7 @@ pyarrow in its place wherever the two cannot differ.
 
 from __future__ import annotations
 
+from .library import count_distinct, read_columns
 from .matrix import read_matrix
 
-__all__ = ["read_matrix"]
+__all__ = ["count_distinct", "read_columns", "read_matrix"]

@@ -6,9 +6,10 @@ import codecs
 import io
 from collections.abc import Iterator
 
-from refimpl.records import LONGEST_ROW, too_long, undecodable
+from refimpl.records import LONGEST_ROW, too_long
+from refimpl.rows import ENCODING, require_encoding, undecodable
 
-from .source import ENCODING, Source
+from .source import Source
 
 BLOCK_BYTES = 1 << 21
 _LONGEST_LINE = 4 * LONGEST_ROW  # bytes
@@ -33,10 +34,7 @@ def read_blocks(source: Source, encoding: str) -> Iterator[bytes]:
 
 def _chunks(source: Source, encoding: str) -> Iterator[bytes]:
     chunks = iter(lambda: source.stream.read(BLOCK_BYTES), b"")
-    try:
-        "".encode(encoding)
-    except LookupError:
-        raise ValueError(f"{encoding!r} is not the name of an encoding; see --encoding") from None
+    require_encoding(encoding)
     if codecs.lookup(encoding).name in ("utf-8", ENCODING):
         yield from chunks
         return

@@ -50,7 +50,8 @@ def is_hopeless(plan: Plan, seen: Seen) -> bool:
 def decide_classes(plan: Plan, seen: Seen) -> Classes:
     places: dict[str, str] = {}
     for column in plan.label_columns:
-        places = {**places, **{k: v for k, v in seen[column].items() if k not in places}}
+        for label, place in seen[column].items():
+            places.setdefault(label, place)
     _refuse_scores_as_labels(plan, seen)
     if _must_be_binary(plan) or not (plan.class_scores or len(set(map(_folded, places))) > 2):
         return _two_classes(plan.positive, places)
@@ -73,7 +74,7 @@ def _folded(label: str) -> str:
     return _exact(label).casefold()
 
 
-def spellings(labels: Iterable[str], key: Callable[[str], str] = _exact) -> dict[str, str]:
+def _spellings(labels: Iterable[str], key: Callable[[str], str]) -> dict[str, str]:
     """For each label, the first that means the same."""
     first: dict[str, str] = {}
     return {label: first.setdefault(key(label), label) for label in labels}
@@ -91,7 +92,7 @@ def _refuse_scores_as_labels(plan: Plan, seen: Seen) -> None:
 def _two_classes(asked: str | None, places: dict[str, str]) -> Classes:
     exact = set(map(_exact, places))
     key = _exact if asked is not None and len(exact) == 2 and _exact(asked) in exact else _folded
-    spelling = spellings(places, key)
+    spelling = _spellings(places, key)
     classes = {key(label): label for label in spelling.values()}
     found = listed(list(classes.values()), _LISTED_LABELS)
 
@@ -114,14 +115,22 @@ def _two_classes(asked: str | None, places: dict[str, str]) -> Classes:
     return Classes(positive, next(iter(classes.values()), None), spelling, {})
 
 
-def _many_classes(plan: Plan, places: dict[str, str]) -> Classes:
-    spelling = spellings(places)
+def any_classes(places: dict[str, str]) -> dict[str, str]:
+    """The class of each spelling, where no class is positive. Two classes may vary in case."""
+    is_binary = len(set(map(_folded, places))) == 2
+    spelling = _spellings(places, _folded if is_binary else _exact)
     classes = list(dict.fromkeys(spelling.values()))
     if len(classes) > MOST_CLASSES:
         raise ValueError(
             f"{places[classes[MOST_CLASSES]]}: more than the limit of {MOST_CLASSES:,} classes; "
             "is this a column of identifiers or scores?"
         )
+    return spelling
+
+
+def _many_classes(plan: Plan, places: dict[str, str]) -> Classes:
+    spelling = any_classes(places)
+    classes = list(dict.fromkeys(spelling.values()))
     columns = _match_columns(plan.class_scores, classes, places) if plan.class_scores else {}
     return Classes(None, None, spelling, columns)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Sequence
+from types import ModuleType
 from typing import Any
 
 from refimpl.kernels.convert import first_outside
@@ -27,8 +27,10 @@ def other_rows(count: int, left_out: list[list[int]]) -> list[int]:
     return [row for row in range(count) if row not in unwanted]
 
 
-def take(column: Sequence[Any], rows: list[int]) -> list[Any]:
-    return [column[row] for row in rows]
+def take(column: Any, rows: list[int], first_row: int = 0) -> Any:
+    if isinstance(column, Coded):
+        return Coded(column.names, take(column.codes, rows, first_row))
+    return [column[row - first_row] for row in rows]
 
 
 def first_rows(codes: list[int], wanted: list[int]) -> dict[int, int]:
@@ -49,7 +51,7 @@ def flags(pieces: list[Coded], is_positive: dict[str, bool]) -> list[bool]:
     return _translate(pieces, is_positive)
 
 
-def labels(pieces: list[Coded], spelling: dict[str, str]) -> list[str]:
+def labels(pieces: list[Coded], spelling: dict[str, str], backend: ModuleType) -> list[str]:
     return _translate(pieces, spelling)
 
 

@@ -5,10 +5,15 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from refimpl.cells import is_number, to_number
+from refimpl.cells import is_missing, is_number
 
-from .source import ENCODING, open_source
+from . import lists
+from .pace import repays_pyarrow
+from .source import ENCODING, Source, open_source
 from .table import NUMBERS, table_of
+from .text_table import TextTable
+
+_SECONDS_PER_CELL = 0.4e-6
 
 
 def read_matrix(
@@ -16,17 +21,49 @@ def read_matrix(
 ) -> tuple[tuple[str, ...] | None, Any]:
     """The column names, or None if there is no header, and the rows.
 
-    The rows are lists from a small CSV file, and otherwise a two-dimensional array.
+    The rows are lists from a small table, and otherwise an array. A first column without a
+    name is taken for an index, as pandas and R write one, and left out.
     """
     with open_source(path) as source:
         if source.format == "npy":
+            return None, _load(source)
+        table = table_of(source, encoding)
+        has_header = not isinstance(table, TextTable) or _has_header(table)
+        if isinstance(table, TextTable) and not has_header:
+            table.take_header_for_data()
+        columns = range(table.names[0] == "", len(table.names))
+        fast = repays_pyarrow(table, _SECONDS_PER_CELL * len(columns))
+        tools: Any = lists
+        if fast:
             import numpy as np
 
-            return None, np.atleast_2d(np.load(source.seekable(), allow_pickle=False))
-        table: Any = table_of(source, encoding)
-        marks = table.layout.decimal_marks
-        has_header = not all(is_number(name, marks) for name in table.names)
-        rows = [] if has_header else [[to_number(name, marks) for name in table.names]]
-        for batch in table.batches([(c, NUMBERS) for c in range(len(table.names))], False):
-            rows.extend(map(list, zip(*batch.columns)))
-        return table.names if has_header else None, rows
+            from . import arrays as tools
+        pieces = []
+        for lines, numbers in table.batches([(column, NUMBERS) for column in columns], fast):
+            gaps = [(rows[0], c) for rows, c in zip(map(tools.gaps, numbers), columns) if len(rows)]
+            if gaps:
+                row, column = min(gaps)
+                raise ValueError(f"{table.place(lines[row], column)}: the value is missing or NaN")
+            pieces.append(np.stack(numbers, 1) if fast else list(map(list, zip(*numbers))))
+        if not any(map(len, pieces)):
+            raise ValueError(f"{table.name} has no rows")
+        rows = np.concatenate(pieces) if fast else [row for piece in pieces for row in piece]
+        return table.names[columns.start :] if has_header else None, rows
+
+
+def _has_header(table: TextTable) -> bool:
+    names = table.names[table.names[0] == "" :]
+    if names == tuple(map(str, range(len(names)))):  # pandas' names, or a point on whole numbers
+        cells = [cell for row in table.first_rows()[:1] for cell in row]
+        return names != table.names or (len(names) > 3 and any("." in cell for cell in cells))
+    return not any(is_number(name, table.decimal_marks) or is_missing(name) for name in names)
+
+
+def _load(source: Source) -> Any:
+    from .npy import read_array
+
+    array = read_array(source.stream, source.name)
+    if array.ndim > 2 or array.dtype.kind not in "biuf":
+        held = f"{array.dtype} in the shape {array.shape}"
+        raise ValueError(f"{source.name} holds {held}, not a matrix of real numbers")
+    return array.reshape(1, -1) if array.ndim < 2 else array

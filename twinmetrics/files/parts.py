@@ -6,12 +6,13 @@ import math
 from array import array
 from importlib import import_module
 from types import ModuleType
+from typing import Any
 
 from refimpl.checks import _HEAVIEST
 
 from .classes import Seen, is_hopeless
 from .plan import Plan
-from .table import CODED, NUMBERS, Batch, Coded, Table, open_table
+from .table import CODED, NUMBERS, ROWS, Batch, Coded, Table, open_table
 
 
 class Part:
@@ -23,19 +24,21 @@ class Part:
         self.numbers: dict[str, array[float]] = {name: array("d") for name in plan.number_columns}
         self.labels: dict[str, list[Coded]] = {name: [] for name in plan.label_columns}
         self.groups: list[Coded] = []
+        self.whole_rows: list[Any] = []
         self.seen: Seen = {name: {} for name in plan.label_columns}
 
     @property
     def tools(self) -> ModuleType:
         return import_module(".arrays" if self.fast else ".lists", __package__)
 
-    def read(self, table: Table) -> None:
+    def read(self, table: Table, whole_rows: bool = False) -> None:
         """Add a table's rows. Stops early at labels that `decide_classes` is sure to refuse."""
         plan = self.plan
         wanted = [(table.find(name), CODED) for name in self.labels]
         wanted += [(table.find(name), NUMBERS) for name in self.numbers]
         needed = [column for column, _ in wanted]
         wanted += [(table.find(plan.by), CODED)] if plan.by else []
+        wanted += [(0, ROWS)] if whole_rows else []
         for batch in table.batches(wanted, self.fast):
             self._add(self._without_gaps(batch, table, needed), table)
             if is_hopeless(plan, self.seen):
@@ -53,12 +56,7 @@ class Part:
             raise ValueError(f"{place}: the value is missing; --drop-missing leaves such rows out")
         kept = tools.other_rows(len(batch.lines), gaps)
         self.dropped += len(batch.lines) - len(kept)
-        columns = [
-            Coded(column.names, tools.take(column.codes, kept))
-            if isinstance(column, Coded)
-            else tools.take(column, kept)
-            for column in batch.columns
-        ]
+        columns = [tools.take(column, kept) for column in batch.columns]
         return Batch(tools.take(batch.lines, kept), columns)
 
     def _add(self, batch: Batch, table: Table) -> None:
@@ -81,7 +79,15 @@ class Part:
                     f"{more[row]:g}, but a weight must be {limit} and not negative"
                 )
             self.tools.append(numbers, more)
-        self.groups.extend(columns)
+        if self.plan.by:
+            self.groups.append(next(columns))
+        self.whole_rows.extend(columns)
+
+
+def require_rows(part: Part, source: str) -> None:
+    if not part.rows:
+        left = f" left: all {part.dropped:,} have a missing value" if part.dropped else ""
+        raise ValueError(f"{source} has no rows{left}")
 
 
 def read_part(paths: list[str], plan: Plan, fast: bool) -> Part:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from refimpl.errors import brief
 from refimpl.layout import listed, matching_columns
 
+from .source import ENCODING
 from .table import Table, tidy
 
 _USUAL_NAMES = {
@@ -26,14 +27,14 @@ class Plan(NamedTuple):
     """What to read from each file. Before `decide_columns`, the label and scores may be unset."""
 
     label: str
-    scores: tuple[str, ...]
-    predicted: tuple[str, ...]
-    class_scores: tuple[str, ...]
-    weight: str | None
-    by: str | None
-    positive: str | None
-    drop_missing: bool
-    encoding: str
+    scores: tuple[str, ...] = ()
+    predicted: tuple[str, ...] = ()
+    class_scores: tuple[str, ...] = ()
+    weight: str | None = None
+    by: str | None = None
+    positive: str | None = None
+    drop_missing: bool = False
+    encoding: str = ENCODING
 
     @property
     def number_columns(self) -> list[str]:
@@ -49,10 +50,13 @@ class Plan(NamedTuple):
         return not (self.scores or self.predicted or self.class_scores)
 
     @property
+    def label_names(self) -> tuple[str, ...]:
+        return (self.label,) if self.label else _USUAL_NAMES["--label"]
+
+    @property
     def expected_names(self) -> list[str]:
         """The names to look for in a header."""
-        names = [*self.label_columns, *self.number_columns, self.by or ""]
-        names += () if self.label else _USUAL_NAMES["--label"]
+        names = [*self.label_names, *self.predicted, *self.number_columns, self.by or ""]
         names += _USUAL_NAMES["--score"] if self.needs_score else ()
         return [name for name in names if name]
 

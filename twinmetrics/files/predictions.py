@@ -6,16 +6,17 @@ The steps are separate, and pass on values that pickle, so that they can run on 
 
 from __future__ import annotations
 
+import os
 from argparse import ArgumentParser, Namespace
 from types import ModuleType
 from typing import Any
 
-from ..backends import choose_backend
 from ..commands import add_backend_flag
 from ..predictions import Predictions
 from .classes import Classes, decide_classes
-from .parts import Part, read_more
-from .plan import decide_columns, plan_from_flags
+from .pace import choose_pace
+from .parts import Part, read_more, require_rows
+from .plan import Plan, decide_columns, plan_from_flags
 from .source import add_encoding_flag, expand
 from .table import open_table
 
@@ -39,17 +40,29 @@ def load(args: Namespace) -> Predictions:
     paths, plan = expand(args.files), plan_from_flags(args)
     with open_table(paths[0], plan.encoding, plan.expected_names) as table:
         plan = decide_columns(plan, table)
-        part = Part(plan, False)
+        seconds_per_row = _seconds_per_row(plan, getattr(args, "bootstrap", None) or 0)
+        pace = choose_pace(table, args.backend, seconds_per_row * _multiple(paths), numba=True)
+        part = Part(plan, pace.reads_fast)
         part.read(table)
     read_more(part, paths[1:])
     source = table.name if len(paths) == 1 else " ".join(args.files)
-    if not part.rows:
-        left = f" left: all {part.dropped:,} have a missing value" if part.dropped else ""
-        raise ValueError(f"{source} has no rows{left}")
+    require_rows(part, source)
     classes = decide_classes(plan, part.seen)
     if plan.weight and not any(part.numbers[plan.weight]):
         raise ValueError(f"{source}: every weight in column {plan.weight!r} is 0")
-    return assemble(part, classes, choose_backend(args.backend), source)
+    return assemble(part, classes, pace.backend(), source)
+
+
+def _seconds_per_row(plan: Plan, bootstrap_rounds: int) -> float:
+    """Roughly what the reference takes to read a row and report on it."""
+    models = len(plan.scores) + len(plan.class_scores) + len(plan.predicted) / 2
+    return 1e-6 + models * (2 if plan.by else 1) * (2e-6 + 1e-6 * bootstrap_rounds)
+
+
+def _multiple(paths: list[str]) -> float:
+    """How many times the first file all of them are."""
+    sizes = [os.path.getsize(path) if path != "-" else 0 for path in paths]
+    return sum(sizes) / sizes[0] if sizes[0] else len(paths)
 
 
 def assemble(part: Part, classes: Classes, backend: ModuleType, source: str) -> Predictions:
@@ -57,11 +70,14 @@ def assemble(part: Part, classes: Classes, backend: ModuleType, source: str) -> 
 
     def labels(name: str) -> Any:
         if classes.positive is None:
-            return tools.labels(part.labels[name], classes.spelling)
+            return tools.labels(part.labels[name], classes.spelling, backend)
         is_positive = {label: same == classes.positive for label, same in classes.spelling.items()}
         return tools.flags(part.labels[name], is_positive)
 
-    numbers = {name: tools.finish(column) for name, column in part.numbers.items()}
+    numbers = {
+        name: backend.kernels.convert.doubles(tools.finish(column), name)
+        for name, column in part.numbers.items()
+    }
     groups = {name: name for piece in part.groups for name in piece.names}
     return Predictions(
         backend=backend,
@@ -78,5 +94,5 @@ def assemble(part: Part, classes: Classes, backend: ModuleType, source: str) -> 
         weight=plan.weight,
         weights=numbers[plan.weight] if plan.weight else None,
         by=plan.by,
-        groups=tools.labels(part.groups, groups) if plan.by else None,
+        groups=tools.labels(part.groups, groups, backend) if plan.by else None,
     )

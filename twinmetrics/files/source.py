@@ -10,7 +10,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any, NamedTuple
 
-ENCODING = "utf-8-sig"
+from refimpl.rows import ENCODING
+
+from ..progress import Progress
 
 _GZIP = b"\x1f\x8b"
 _FORMATS = {b"PAR1\x15": "parquet", b"\x93NUMPY": "npy", b"PK\x03\x04": "zip", b"PK\x05\x06": "zip"}
@@ -19,17 +21,27 @@ _FORMATS = {b"PAR1\x15": "parquet", b"\x93NUMPY": "npy", b"PK\x03\x04": "zip", b
 class Source(NamedTuple):
     name: str
     format: str  # "text", "parquet", "npy" or "zip"
+    start: bytes  # the first few bytes of the stream
     stream: IO[bytes]  # decompressed
     stored: IO[bytes]
     size: int | None  # as stored; None for a pipe
+    progress: Progress  # in stored bytes
 
     def share_read(self) -> float | None:
         return self.stored.tell() / self.size if self.size else None
+
+    def show_progress(self, bytes_read: int = 0) -> None:
+        self.progress.show(self.stored.tell() if self.size else bytes_read)
 
     def seekable(self) -> IO[bytes]:
         """The bytes, for formats that keep their index at the end."""
         is_plain_file = self.size and self.stream is self.stored
         return self.stream if is_plain_file else io.BytesIO(self.stream.read())
+
+
+def add_file_arguments(parser: ArgumentParser, formats: str) -> None:
+    parser.add_argument("file", metavar="FILE", help=formats)
+    add_encoding_flag(parser)
 
 
 def add_encoding_flag(parser: ArgumentParser) -> None:
@@ -50,9 +62,12 @@ def open_source(path: str | os.PathLike[str]) -> Iterator[Source]:
         stream = stored
         if stored.peek(2).startswith(_GZIP):
             stream = stack.enter_context(_unzipped(stored, name))
-        start = stream.peek(8)
+        start = stream.peek(8)[:8]
         kind = next((kind for magic, kind in _FORMATS.items() if start.startswith(magic)), "text")
-        yield Source(name, "parquet" if name.endswith(".parquet") else kind, stream, stored, size)
+        progress = stack.enter_context(
+            Progress(f"reading {name}{'' if size else ', bytes:'}", size)
+        )
+        yield Source(name, kind, start, stream, stored, size, progress)
 
 
 def _standard_input() -> Any:

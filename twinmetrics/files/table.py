@@ -6,17 +6,23 @@ import os
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, NamedTuple
 
+from refimpl.cells import to_number
 from refimpl.errors import brief
 from refimpl.layout import find_column
 
 from .source import ENCODING, Source, open_source
 
+INSTALL = "pip install 'twinmetrics[files]'"
+
 # How a column is wanted, and what a batch then holds: from the reference, or when read fast.
 NUMBERS = "numbers"  # floats, NaN where missing: a list, or a NumPy array
 CODED = "coded"  # `Coded`, whose codes are a list, or a NumPy array
-CELLS = "cells"  # text as it stands: a list, or an Arrow array
+CELLS = "cells"  # text, not yet tidied: a list, or an Arrow array
+STORED = "stored"  # as CELLS, but from Parquet an Arrow array of its own type
+ROWS = "rows"  # whole rows, whichever column is named: bytes in the same way, or a Parquet batch
 
 Wanted = Sequence[tuple[int, str]]  # a column's index, and one of the above
 
@@ -37,12 +43,13 @@ class Table:
     """What the formats have in common. A table can be read once."""
 
     unit = "line"
+    decimal_marks = "."
 
     def __init__(self, source: Source, names: Iterable[str]) -> None:
         self.source, self.names = source, tuple(map(tidy, names))
 
     def find(self, name: str) -> int:
-        return find_column(self.names, tidy(name) if isinstance(name, str) else name, self.name)
+        return find_column(self.names, tidy(name), self.name)
 
     @property
     def name(self) -> str:
@@ -51,12 +58,36 @@ class Table:
     def place(self, line: int, column: int) -> str:
         return f"{self.name}, {self.unit} {line}, column {brief(self.names[column])}"
 
+    def text_columns(self) -> set[int]:
+        """The columns that plainly hold text rather than numbers."""
+        raise NotImplementedError
+
+    def numbers(self, cells: list[str], lines: Sequence[int], column: int) -> list[float]:
+        """Each cell's number, or an error that says where there is none."""
+        numbers, marks = [], self.decimal_marks
+        try:
+            for cell in cells:
+                numbers.append(to_number(cell, marks))
+        except ValueError as error:
+            raise ValueError(f"{self.place(lines[len(numbers)], column)}: {error}") from None
+        return numbers
+
     def is_slow(self, seconds: float, seconds_per_row: float) -> bool:
         """Whether the reference would take longer than this, at a job's cost for each row."""
         raise NotImplementedError
 
     def batches(self, wanted: Wanted, fast: bool) -> Iterator[Batch]:
         raise NotImplementedError
+
+
+@cache
+def has_pyarrow() -> bool:
+    try:
+        import numpy  # noqa: F401
+        import pyarrow.csv  # noqa: F401
+    except ImportError:
+        return False
+    return True
 
 
 def tidy(text: str) -> str:
@@ -78,6 +109,10 @@ def table_of(source: Source, encoding: str, expected: Iterable[str] = ()) -> Tab
 
         return TextTable(source, encoding, expected)
     if source.format == "parquet":
-        raise ValueError(f"{source.name}: reading Parquet needs twinmetrics' [files] extra")
+        if not has_pyarrow():
+            raise ValueError(f"{source.name} is Parquet, which needs pyarrow: {INSTALL}")
+        from .parquet_table import ParquetTable
+
+        return ParquetTable(source)
     what = "a NumPy array" if source.format == "npy" else "a workbook or another zip archive"
     raise ValueError(f"{source.name} is {what}; save the table as CSV or Parquet")

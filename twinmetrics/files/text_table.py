@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
-from refimpl.cells import to_number
-from refimpl.layout import data_rows, find_layout, read_head
-from refimpl.records import OpenQuote, Record
+from refimpl.cells import is_missing, is_number
+from refimpl.layout import find_layout, read_head
+from refimpl.records import BadLine, OpenQuote, Record, records
+from refimpl.rows import data_rows, refuse_totals
 
-from ..progress import Progress
 from .blocks import count_lines, lines_of, read_blocks
 from .source import Source
-from .table import CELLS, CODED, Batch, Coded, Table, Wanted, tidy
+from .table import CODED, NUMBERS, ROWS, Batch, Coded, Table, Wanted, tidy
 
 _SECONDS_PER_BYTE = 12e-9  # what the reference's parser costs, on top of a job's cost per row
 
@@ -22,24 +24,35 @@ class TextTable(Table):
     def __init__(self, source: Source, encoding: str, expected: Iterable[str] = ()) -> None:
         self._unread = read_blocks(source, encoding)
         self._ahead: deque[bytes] = deque()
-        head = read_head(self._lines_ahead(source.name))
-        self.layout = find_layout(head, source.name, expected)
+        self._head = read_head(self._lines_ahead(source.name))
+        self.layout = find_layout(self._head, source.name, expected)
         super().__init__(source, self.layout.names)
-        self.top = head[: self.layout.first_line - 1]  # the header, and any title
-        self._skip(len("".join(self.top).encode()))
+        self.decimal_marks = self.layout.decimal_marks
 
-    def _lines_ahead(self, name: str) -> Iterator[str]:
-        line = 1
-        for block in self._unread:
-            self._ahead.append(block)
-            yield from lines_of(block, name, line)
-            line += count_lines(block)
+    @property
+    def top(self) -> str:
+        """The header as written, and anything above it."""
+        return "".join(self._head[: self.layout.first_line - 1])
 
-    def _skip(self, size: int) -> None:
-        while self._ahead and size >= len(self._ahead[0]):
-            size -= len(self._ahead.popleft())
-        if size:
-            self._ahead[0] = self._ahead[0][size:]
+    def take_header_for_data(self) -> None:
+        self.names = tuple(str(column + 1) for column in range(len(self.names)))
+        line = self.layout.header_line
+        self.layout = self.layout._replace(names=self.names, header="", first_line=line)
+
+    def first_rows(self) -> list[list[str]]:
+        rows, line = [], self.layout.first_line
+        with suppress(BadLine):  # it is met again, in its turn
+            for _, cells, _ in data_rows(self._head[line - 1 :], self.layout, line):
+                rows.append(cells)
+        return rows
+
+    def text_columns(self) -> set[int]:
+        return {
+            column
+            for column, cells in enumerate(zip(*self.first_rows()))
+            if sum(not is_missing(cell) for cell in cells) >= 10
+            and not any(is_number(cell, self.decimal_marks) for cell in cells)
+        }
 
     def is_slow(self, seconds: float, seconds_per_row: float) -> bool:
         def cost(block: bytes) -> float:
@@ -55,55 +68,71 @@ class TextTable(Table):
             so_far += cost(block)
         return True
 
-    def _blocks(self) -> Iterator[bytes]:
-        while self._ahead:
-            yield self._ahead.popleft()
-        size = self.source.size
-        with Progress(f"reading {self.name}" + ("" if size else ", bytes:"), size) as progress:
-            done = 0
-            for block in self._unread:
-                done = self.source.stored.tell() if size else done + len(block)
-                progress.show(done)
-                yield block
-
     def batches(self, wanted: Wanted, fast: bool) -> Iterator[Batch]:
-        for rows in self.rows():
-            yield self._batch(rows, wanted)
+        """A batch for each block. The reference reads whatever pyarrow does not vouch for."""
+        blocks = self._blocks()
+        if any(kind == ROWS for _, kind in wanted):  # a copy of the last row may follow it
+            end = self.top[len(self.top.rstrip("\r\n")) :].encode()
+            blocks = (block if block.endswith((b"\n", b"\r")) else block + end for block in blocks)
+        if fast:
+            from . import arrow_csv
 
-    def rows(self) -> Iterator[list[Record]]:
-        """The rows of each block."""
-        line, unfinished, error = self.layout.first_line, b"", None
-        for block in self._blocks():
+            attempts = arrow_csv.parse_all(blocks, self.layout, wanted)
+        else:
+            attempts = ((block, None) for block in blocks)
+        line, unfinished, error, last_row = self.layout.first_line, b"", None, None
+        for block, parsed in attempts:
+            if parsed and not unfinished:
+                if parsed.last_row:
+                    texts = lines_of(parsed.last_row, self.name, line)
+                    last_line = line + int(parsed.lines[-1])
+                    last_row = next(records(texts, self.layout.separator, self.name, last_line))
+                yield Batch(parsed.lines_from(line), parsed.columns)
+                line += parsed.line_count
+                continue
             block = unfinished + block
             rows: list[Record] = []
             try:
                 rows.extend(data_rows(lines_of(block, self.name, line), self.layout, line))
                 line, unfinished, error = line + count_lines(block), b"", None
             except OpenQuote as open_quote:  # the cell may go on in the next block
-                unfinished = b"".join(block.splitlines(True)[open_quote.line - line :])
+                unfinished = b"".join(islice(block.splitlines(True), open_quote.line - line, None))
                 line, error = open_quote.line, open_quote
-            yield rows
+            last_row = rows[-1] if rows else last_row
+            batch = self._batch(rows, wanted)
+            yield arrow_csv.as_arrays(batch, wanted) if fast else batch
         if error:
             raise error
+        refuse_totals(last_row, self.layout)
+
+    def _lines_ahead(self, name: str) -> Iterator[str]:
+        line = 1
+        for block in self._unread:
+            self._ahead.append(block)
+            yield from lines_of(block, name, line)
+            line += count_lines(block)
+
+    def _blocks(self) -> Iterator[bytes]:
+        """The text below the header."""
+        to_skip, done = len(self.top.encode()), 0
+        while block := self._ahead.popleft() if self._ahead else next(self._unread, b""):
+            done += len(block)
+            self.source.show_progress(done)
+            if done > to_skip:
+                yield block[to_skip - done :]
 
     def _batch(self, rows: list[Record], wanted: Wanted) -> Batch:
         lines = [line for line, _, _ in rows]
         columns: list[Any] = []
         for column, kind in wanted:
-            cells = [row[column] for _, row, _ in rows]
+            cells: Any = [row[column] for _, row, _ in rows]
             if kind == CODED:
                 places: dict[str, int] = {}
                 codes = [places.setdefault(cell, len(places)) for cell in cells]
-                columns.append(Coded(list(map(tidy, places)), codes))
-            else:
-                columns.append(cells if kind == CELLS else self._numbers(cells, lines, column))
+                cells = Coded(list(map(tidy, places)), codes)
+            elif kind == NUMBERS:
+                cells = self.numbers(cells, lines, column)
+            elif kind == ROWS:
+                cells = [text.encode() for _, _, text in rows]
+            columns.append(cells)
         return Batch(lines, columns)
-
-    def _numbers(self, cells: list[str], lines: list[int], column: int) -> list[float]:
-        numbers, marks = [], self.layout.decimal_marks
-        try:
-            for cell in cells:
-                numbers.append(to_number(cell, marks))
-        except ValueError as error:
-            raise ValueError(f"{self.place(lines[len(numbers)], column)}: {error}") from None
-        return numbers

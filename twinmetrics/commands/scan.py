@@ -1,0 +1,125 @@
+"""`twinmetrics scan`: which column or array has NaN, gaps or infinities, and where first."""
+
+from __future__ import annotations
+
+import math
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from refimpl.nesting import position_of
+
+from ..backends import choose_backend
+from ..files.findings import EMPTY, INFINITE, NA, NAN, WORD, Findings, in_cells
+from ..files.pace import NUMBA_SECONDS, choose_pace
+from ..files.source import Source, add_file_arguments, open_source
+from ..files.table import STORED, Batch, table_of
+from ..json_text import to_json
+from ..terminal import printable, table
+from . import add_backend_flag, add_json_flag
+
+_SECONDS_PER_ROW, _SECONDS_PER_CELL, _SECONDS_PER_STORED_BYTE = 1e-6, 0.7e-6, 50e-9
+_FLAWS = {"nan": "NaN", "missing": "missing", "not_numbers": "not a number", "infinite": "infinite"}
+_SPREAD = ("min", "max", "mean", "std")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_file_arguments(parser, "CSV, .gz, Parquet, .npy, .npz or -")
+    add_json_flag(parser)
+    add_backend_flag(parser)
+
+
+def run(args: Namespace) -> int:
+    with open_source(args.file) as source:
+        scan = _scan_arrays if source.format in ("npy", "zip") else _scan_table
+        unit, columns = scan(source, args)
+    is_clean = not any(map(_fails, columns))
+    result = {"source": source.name, "clean": is_clean, "unit": unit, "columns": columns}
+    print(to_json(result) if args.json else _text(columns, unit))
+    return 0 if is_clean else 1
+
+
+def _scan_table(source: Source, args: Namespace) -> tuple[str, list[dict[str, Any]]]:
+    cells = table_of(source, args.encoding)
+    columns, text_columns = range(len(cells.names)), cells.text_columns()
+    pace = choose_pace(
+        cells, args.backend, _SECONDS_PER_ROW + _SECONDS_PER_CELL * len(columns), numba=True
+    )
+    examine: Any = in_cells
+    each: Any = map
+    if pace.reads_fast or source.format == "parquet":
+        from ..files.array_findings import in_arrow as examine
+        from ..files.arrow import in_order as each
+
+    def examine_all(batch: Batch) -> list[Findings]:
+        kernels = pace.backend().kernels
+        return [
+            examine(values, batch.lines, column in text_columns, cells.decimal_marks, kernels)
+            for column, values in enumerate(batch.columns)
+        ]
+
+    found = [Findings()] * len(columns)
+    for more in each(examine_all, cells.batches([(c, STORED) for c in columns], pace.reads_fast)):
+        found = list(map(Findings.plus, found, more))
+    if not any(findings.size for findings in found):
+        raise ValueError(f"{source.name} has no rows")
+    return cells.unit, [_summary(name, findings, int) for name, findings in zip(cells.names, found)]
+
+
+def _scan_arrays(source: Source, args: Namespace) -> tuple[str, list[dict[str, Any]]]:
+    from ..files.npy import open_arrays  # first, since it explains a missing NumPy
+
+    summaries = []
+    with open_arrays(source) as (size, arrays):
+        from ..files.array_findings import in_stored_array
+
+        is_large = size * _SECONDS_PER_STORED_BYTE > NUMBA_SECONDS
+        kernels = choose_backend(args.backend, is_large).kernels
+        for name, array in arrays:
+            place = partial(position_of, shape=array.shape)
+            for field, found in in_stored_array(array, kernels, source.show_progress).items():
+                summaries.append({**_summary(name + field, found, place), "shape": array.shape})
+    return "index", summaries
+
+
+def _summary(name: str, found: Findings, place: Callable[[int], Any]) -> dict[str, Any]:
+    is_text = found.is_text()
+    kinds = {"nan": [NAN], "missing": [EMPTY, NA], "not_numbers": [WORD], "infinite": [INFINITE]}
+    if is_text:
+        kinds = {**{key: [] for key in kinds}, "missing": [EMPTY]}
+    flaws = {key: found.flaw(*kinds[key]) for key in _FLAWS}
+    spread = [math.nan] * len(_SPREAD)
+    if found.moments.size and not is_text:
+        spread = [found.low, found.high, found.moments.mean(), found.moments.std()]
+    return {
+        "name": name,
+        "type": "text" if is_text else "number",
+        "values": found.size,
+        **{key: flaw.times for key, flaw in flaws.items()},
+        "first": {key: place(flaw.first) for key, flaw in flaws.items() if flaw.times},
+        **dict(zip(_SPREAD, spread)),
+    }
+
+
+def _fails(column: dict[str, Any]) -> bool:
+    return bool(column["first"].keys() - {"infinite"})
+
+
+def _text(columns: list[dict[str, Any]], unit: str) -> str:
+    what = "array" if unit == "index" else "column"
+    rows = [[what, "type", "values", "NaN", "missing", "infinite", *_SPREAD]]
+    notes = []
+    for column in columns:
+        name = column["name"] or "(no name)"
+        counts = [f"{column[key]:,}" for key in ("values", "nan", "missing", "infinite")]
+        spread = ["" if math.isnan(column[key]) else f"{column[key]:.6g}" for key in _SPREAD]
+        rows.append([name, column["type"], *counts, *spread])
+        for key, place in column["first"].items():
+            place = list(place) if unit == "index" else place
+            notes.append(
+                f"{printable(name)}: {column[key]:,} {_FLAWS[key]}, first at {unit} {place}"
+            )
+    if not any(map(_fails, columns)):
+        notes.append("Nothing is NaN or missing.")
+    return "\n".join([table(rows, left=2), "", *notes])

@@ -1,0 +1,53 @@
+"""`read_columns` and `count_distinct` on the readers of the commands: .gz, Parquet and pyarrow."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from refimpl.distinct import conditions_in
+from refimpl.tables import names_in, wanted_columns
+
+from .counting import SECONDS_PER_ROW, count
+from .pace import repays_pyarrow
+from .source import ENCODING
+from .table import CELLS, NUMBERS, open_table, tidy
+
+_SECONDS_PER_CELL = 0.3e-6
+
+
+def read_columns(
+    path: Any,
+    columns: Iterable[str] | None = None,
+    *,
+    numbers: Iterable[str] = (),
+    encoding: str = ENCODING,
+) -> dict[str, list[Any]]:
+    text_names, number_names = names_in(columns), names_in(numbers)
+    with open_table(path, encoding, [*text_names, *number_names]) as table:
+        wanted = wanted_columns(table.names, table.name, columns is None, text_names, number_names)
+        kinds = [(c, NUMBERS if is_numeric else CELLS) for c, is_numeric in wanted.values()]
+        fast = bool(kinds) and repays_pyarrow(
+            table, SECONDS_PER_ROW + _SECONDS_PER_CELL * len(kinds)
+        )
+        result: dict[str, list[Any]] = {name: [] for name in wanted}
+        for batch in table.batches(kinds, fast):
+            for values, cells, (_, kind) in zip(result.values(), batch.columns, kinds):
+                cells = cells.tolist() if fast else cells
+                values.extend(cells if kind == NUMBERS else map(str.strip, cells))
+    return result
+
+
+def count_distinct(
+    path: Any,
+    column: str,
+    by: str | None = None,
+    where: Mapping[str, Any] | None = None,
+    *,
+    encoding: str = ENCODING,
+) -> Any:
+    conditions = conditions_in(where)
+    expected = names_in([column, *filter(None, [by]), *conditions])
+    with open_table(path, encoding, map(tidy, expected)) as table:
+        _, tally = count(table, column, by, conditions, repays_pyarrow(table, SECONDS_PER_ROW))
+    return tally.distinct.get("", 0) if by is None else tally.distinct

@@ -1,0 +1,57 @@
+"""Whether a job is large enough to repay the start of pyarrow and numba."""
+
+from __future__ import annotations
+
+import os
+import sys
+from threading import Thread
+from types import ModuleType
+from typing import NamedTuple
+
+from ..backends import choose_backend, fastpath_if_usable
+from .table import INSTALL, Table, has_pyarrow
+
+# Measured like the costs per row that callers give, so a faster machine scales both alike.
+PYARROW_SECONDS, NUMBA_SECONDS = 0.15, 0.5
+_READY_SECONDS, _LONG_SECONDS = 0.003, 3.0
+
+
+class Pace(NamedTuple):
+    asked: str  # the value of --backend
+    is_large: bool
+    reads_fast: bool
+
+    def backend(self) -> ModuleType:
+        return choose_backend(self.asked, self.is_large)
+
+
+def choose_pace(table: Table, asked: str, seconds_per_row: float, numba: bool) -> Pace:
+    """For a command. If it will compute with numba, that starts now, while the file is read."""
+    start = PYARROW_SECONDS + NUMBA_SECONDS * numba
+    is_large = asked == "fastpath" or (asked == "auto" and table.is_slow(start, seconds_per_row))
+    if not is_large:
+        return Pace(asked, False, False)
+    if "numpy" not in sys.modules:  # idle BLAS threads spin, on cores that the reading needs
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if not has_pyarrow():
+        if table.is_slow(_LONG_SECONDS, seconds_per_row):
+            print(f"twinmetrics: large files are read much faster after {INSTALL}", file=sys.stderr)
+        return Pace(asked, True, False)
+    if numba and "numba" not in sys.modules:
+        Thread(target=_start_numba).start()
+    return Pace(asked, True, True)
+
+
+def _start_numba() -> None:
+    """The first kernel to be loaded brings in most of numba."""
+    import numpy as np
+
+    fastpath = fastpath_if_usable()
+    if fastpath:
+        fastpath.kernels.convert.first_outside(np.zeros(1), 0.0, 0.0)
+
+
+def repays_pyarrow(table: Table, seconds_per_row: float) -> bool:
+    """For a library call, which says nothing and changes nothing in its process."""
+    start = _READY_SECONDS if "pyarrow.compute" in sys.modules else PYARROW_SECONDS
+    return table.is_slow(start, seconds_per_row) and has_pyarrow()

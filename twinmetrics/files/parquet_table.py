@@ -1,0 +1,135 @@
+"""A Parquet file, read as if its values were the cells of a CSV file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from refimpl.cells import LAST_EXACT_INTEGER
+
+from . import arrow
+from .source import Source
+from .table import CELLS, CODED, NUMBERS, ROWS, Batch, Coded, Table, Wanted
+
+BATCH_ROWS = 1 << 18
+
+
+class ParquetTable(Table):
+    unit = "row"
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        with self._explaining():
+            self._file = pq.ParquetFile(source.seekable())
+            self.schema = self._file.schema_arrow
+        super().__init__(source, self.schema.names)
+
+    def text_columns(self) -> set[int]:
+        kinds = map(innermost, self.schema.types)
+        return {column for column, kind in enumerate(kinds) if not is_numeric(kind)}
+
+    def is_slow(self, seconds: float, seconds_per_row: float) -> bool:
+        return bool(self._file.metadata.num_rows * seconds_per_row > seconds)
+
+    def batches(self, wanted: Wanted, fast: bool) -> Iterator[Batch]:
+        for batch in arrow.in_order(lambda read: self._batch(*read, wanted), self._read(wanted)):
+            if not fast:
+                columns = [_as_lists(c, kind) for c, (_, kind) in zip(batch.columns, wanted)]
+                batch = Batch(batch.lines, columns)
+            yield batch
+
+    def _read(self, wanted: Wanted) -> Iterator[tuple[Any, range]]:
+        names = list(dict.fromkeys(self.schema.names[column] for column, _ in wanted))
+        wants_all = any(kind == ROWS for _, kind in wanted)
+        done, total = 0, self._file.metadata.num_rows
+        with self._explaining():
+            for rows in self._file.iter_batches(BATCH_ROWS, columns=None if wants_all else names):
+                yield rows, range(done + 1, done + 1 + len(rows))
+                done += len(rows)
+                self.source.progress.show((self.source.size or 0) * done / total)
+
+    def _batch(self, rows: Any, lines: range, wanted: Wanted) -> Batch:
+        columns = []
+        for column, kind in wanted:
+            values = rows if kind == ROWS else rows.column(self.schema.names[column])
+            with self._explaining(column):
+                if kind == NUMBERS:
+                    values = self._numbers(values, lines, column)
+                elif kind == CODED:
+                    values = _coded(values)
+                elif kind == CELLS:
+                    values = _cells(values)
+            columns.append(values)
+        return Batch(lines, columns)
+
+    def _numbers(self, values: Any, lines: range, column: int) -> Any:
+        if is_numeric(values.type) and not pa.types.is_decimal(values.type):
+            numbers = arrow.floats(values)
+            if pa.types.is_floating(values.type) or not (abs(numbers) >= LAST_EXACT_INTEGER).any():
+                return numbers
+        cells = _cells(values)
+        try:
+            return arrow.exact_numbers(cells, self.decimal_marks)
+        except ValueError:
+            return np.array(self.numbers(cells.to_pylist(), lines, column))
+
+    @contextmanager
+    def _explaining(self, column: int | None = None) -> Iterator[None]:
+        try:
+            yield
+        except (pa.ArrowException, OSError) as error:
+            if isinstance(error, MemoryError):
+                raise
+            if column is None:
+                raise ValueError(f"{self.name} is damaged or cut short: {error}") from None
+            kind = self.schema.types[column]
+            problem = f"column {self.names[column]!r} holds {kind}, not numbers or text"
+            raise ValueError(f"{self.name}: {problem}") from None
+
+
+def write_parquet(batches: Iterable[Any], schema: Any, output: IO[bytes]) -> None:
+    with pq.ParquetWriter(output, schema) as writer:
+        for batch in batches:
+            writer.write_batch(batch)
+
+
+def innermost(kind: Any) -> Any:
+    """The type of the elements of a list, such as an embedding, or of a category."""
+    return innermost(kind.value_type) if hasattr(kind, "value_type") else kind
+
+
+def is_numeric(kind: Any) -> bool:
+    tests = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_boolean
+    return any(test(kind) for test in tests)
+
+
+def _cells(values: Any) -> Any:
+    """Values as text. Null and NaN are empty, as pandas would write them."""
+    if pa.types.is_dictionary(values.type):
+        values = values.dictionary_decode()
+    cells = values.cast(pa.string())
+    is_gap = (
+        np.isnan(arrow.floats(values)) if pa.types.is_floating(values.type) else arrow.nulls(cells)
+    )
+    if not is_gap.any():
+        return cells
+    rows = np.where(is_gap, len(cells), np.arange(len(cells)))
+    return arrow.take(pa.concat_arrays([cells, arrow.from_texts([""])]), rows)
+
+
+def _coded(values: Any) -> Coded:
+    if pa.types.is_dictionary(values.type) or pa.types.is_null(values.type):
+        values = _cells(values)
+    encoded = values.dictionary_encode(null_encoding="encode")
+    return arrow.coded(pa.DictionaryArray.from_arrays(encoded.indices, _cells(encoded.dictionary)))
+
+
+def _as_lists(column: Any, kind: str) -> Any:
+    if kind == CODED:
+        return Coded(column.names, column.codes.tolist())
+    return column.tolist() if kind in (NUMBERS, CELLS) else column
