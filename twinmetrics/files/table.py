@@ -39,6 +39,12 @@ class Batch(NamedTuple):
     columns: list[Any]
 
 
+class BadCell(ValueError):
+    def __init__(self, message: str, row: int = 0) -> None:
+        super().__init__(message)
+        self.row = row  # within its batch
+
+
 class Table:
     """What the formats have in common. A table can be read once."""
 
@@ -69,7 +75,8 @@ class Table:
             for cell in cells:
                 numbers.append(to_number(cell, marks))
         except ValueError as error:
-            raise ValueError(f"{self.place(lines[len(numbers)], column)}: {error}") from None
+            row = len(numbers)
+            raise BadCell(f"{self.place(lines[row], column)}: {error}", row) from None
         return numbers
 
     def is_slow(self, seconds: float, seconds_per_row: float) -> bool:

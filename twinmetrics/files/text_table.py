@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
 from typing import Any
 
 from refimpl.cells import is_missing, is_number
@@ -15,7 +14,7 @@ from refimpl.rows import data_rows, refuse_totals
 
 from .blocks import count_lines, lines_of, read_blocks
 from .source import Source
-from .table import CODED, NUMBERS, ROWS, Batch, Coded, Table, Wanted, tidy
+from .table import CODED, NUMBERS, ROWS, BadCell, Batch, Coded, Table, Wanted, tidy
 
 _SECONDS_PER_BYTE = 12e-9  # what the reference's parser costs, on top of a job's cost per row
 
@@ -80,30 +79,49 @@ class TextTable(Table):
             attempts = arrow_csv.parse_all(blocks, self.layout, wanted)
         else:
             attempts = ((block, None) for block in blocks)
-        line, unfinished, error, last_row = self.layout.first_line, b"", None, None
+        line, unfinished, last_row = self.layout.first_line, b"", None
+        error: ValueError | None = None
         for block, parsed in attempts:
             if parsed and not unfinished:
-                if parsed.last_row:
-                    texts = lines_of(parsed.last_row, self.name, line)
-                    last_line = line + int(parsed.lines[-1])
-                    last_row = next(records(texts, self.layout.separator, self.name, last_line))
+                last_row = self._last_row(parsed, line) or last_row
                 yield Batch(parsed.lines_from(line), parsed.columns)
                 line += parsed.line_count
                 continue
             block = unfinished + block
-            rows: list[Record] = []
-            try:
-                rows.extend(data_rows(lines_of(block, self.name, line), self.layout, line))
-                line, unfinished, error = line + count_lines(block), b"", None
-            except OpenQuote as open_quote:  # the cell may go on in the next block
-                unfinished = b"".join(islice(block.splitlines(True), open_quote.line - line, None))
-                line, error = open_quote.line, open_quote
+            rows, batch, error = self._read_by_reference(block, line, wanted)
             last_row = rows[-1] if rows else last_row
-            batch = self._batch(rows, wanted)
             yield arrow_csv.as_arrays(batch, wanted) if fast else batch
+            if isinstance(error, OpenQuote):  # the cell may go on in the next block
+                unfinished = b"".join(block.splitlines(True)[error.line - line :])
+                line = error.line
+            elif error:
+                break
+            else:
+                line, unfinished = line + count_lines(block), b""
         if error:
             raise error
         refuse_totals(last_row, self.layout)
+
+    def _last_row(self, parsed: Any, line: int) -> Record | None:
+        line += int(parsed.lines[-1]) if parsed.last_row else 0
+        texts = lines_of(parsed.last_row, self.name, line)
+        return next(records(texts, self.layout.separator, self.name, line), None)
+
+    def _read_by_reference(
+        self, block: bytes, line: int, wanted: Wanted
+    ) -> tuple[list[Record], Batch, ValueError | None]:
+        """The rows above the first fault, if there is one: the caller may find an earlier."""
+        rows: list[Record] = []
+        error: ValueError | None = None
+        try:
+            rows.extend(data_rows(lines_of(block, self.name, line), self.layout, line))
+        except BadLine as bad_line:
+            error = bad_line
+        while True:
+            try:
+                return rows, self._batch(rows, wanted), error
+            except BadCell as bad_cell:
+                rows, error = rows[: bad_cell.row], ValueError(str(bad_cell))
 
     def _lines_ahead(self, name: str) -> Iterator[str]:
         line = 1
