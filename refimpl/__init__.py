@@ -3,6 +3,7 @@
 # ruff: noqa: F403
 from . import (
     bootstrapping,
+    calibration,
     class_auc,
     counts,
     curves,
@@ -23,6 +24,7 @@ from . import (
     vectors,
 )
 from .bootstrapping import *
+from .calibration import *
 from .class_auc import *
 from .counts import *
 from .curves import *
@@ -44,6 +46,7 @@ from .vectors import *
 
 __all__ = [
     *bootstrapping.__all__,
+    *calibration.__all__,
     *class_auc.__all__,
     *counts.__all__,
     *curves.__all__,

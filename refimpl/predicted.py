@@ -207,7 +207,7 @@ def _rate(
             y_true, y_pred, pos_label=pos_label, sample_weight=weights, kernels=kernels
         )
     except BadValue as error:
-        if not error.problem.startswith(THIRD_LABEL):
+        if rate in ("accuracy", "mcc") or not error.problem.startswith(THIRD_LABEL):
             raise
         problem = f'{error.problem}; for many, pass average="macro", "micro" or "weighted"'
         raise BadValue(error.argument, error.position, error.value, problem) from None
