@@ -90,7 +90,7 @@ def test_edges_of_blocks_and_pieces(place):
         (pa.chunked_array([[1.0], [nan]]), (True, 1, (1,))),
     ],
 )
-def test_known_answers(x, answers):
+def test_known_answers(pieces, x, answers):
     assert scanned(x) == answers
     assert tuple(getattr(twinmetrics, name)(x) for name in SCANS) == answers
 
@@ -134,3 +134,17 @@ def test_no_copy_is_made(layout, monkeypatch):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < array.nbytes / 16
+
+
+@pytest.mark.parametrize("table", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_a_long_table_is_read_column_by_column(table):
+    rows = 200_000
+    columns = {"a": np.ones(rows), "b": np.arange(rows), "c": np.ones(rows, np.float32)}
+    columns["a"][9] = columns["c"][[7, 9]] = nan
+    x = table(columns)
+    assert [getattr(fastpath, name)(x) for name in SCANS] == [True, 3, (7, 2)]
+    tracemalloc.start()
+    fastpath.count_nan(x), fastpath.first_nan(x)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < rows

@@ -14,6 +14,7 @@ from ..jit import Array, kernel
 from ..layout import in_memory_order, quarters, slabs, suits_kernels
 
 _BLOCK = 16384  # long enough to vectorise, short enough to stop early
+_COLUMN_METHODS = "items", "iter_columns", "itercolumns"  # of pandas, polars and Arrow
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 
 
@@ -38,6 +39,9 @@ def count(x: Any, name: str) -> int:
 
 
 def first(x: Any, name: str) -> Position | None:
+    if columns := _long_columns(x):
+        places = [(_first_place(column), index) for index, column in enumerate(columns)]
+        return min((place for place in places if place[0] >= 0), default=None)
     for position, leaf in _leaves(x, name):
         if type(leaf) is not np.ndarray:
             if leaf != leaf:
@@ -51,7 +55,23 @@ def first(x: Any, name: str) -> Position | None:
     return None
 
 
+def _long_columns(x: Any) -> list[Array]:
+    """A long table's columns, where they lie apart: making one array of them would copy them."""
+    method = next((name for name in _COLUMN_METHODS if hasattr(type(x), name)), None)
+    if method is None or not hasattr(x, "columns") or len(x) < threads.ROWS_PER_PIECE // 32:
+        return []
+    columns = []
+    for column in getattr(x, method)():
+        array = real_array(column[1] if method == "items" else column)
+        if array is None or array.ndim != 1 or not array.flags.c_contiguous:
+            return []
+        columns.append(array)
+    return columns
+
+
 def _leaves(x: Any, name: str) -> Any:
+    if type(x) is not np.ndarray and (columns := _long_columns(x)):
+        return [((), column) for column in columns]  # `first` places these itself
     array = real_array(x)
     return leaves(x, name, whole=real_array) if array is None else [((), array)]
 
