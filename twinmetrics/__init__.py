@@ -13,10 +13,11 @@ from types import FunctionType
 import refimpl
 from refimpl import *  # noqa: F403 - shows editors the names that are rebound below
 
+from .plotting import plot
 from .routing import routed
 
 __version__ = "0.1.0"
-__all__ = [*refimpl.__all__]
+__all__ = [*refimpl.__all__, "plot"]
 
 for _name in refimpl.__all__:
     if isinstance(globals()[_name], FunctionType):

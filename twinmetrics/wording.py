@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import re
+from collections.abc import Sequence
 
 from .terminal import printable
 
@@ -34,7 +36,7 @@ def number(value: float) -> str:
         return f"{value:.3g}"
     if 0.9999 < abs(value) < 1:
         return f"{value:.{math.ceil(-math.log10(1 - abs(value)))}f}"
-    return f"{value:.4f}"
+    return f"{value:.4f}" if abs(value) < 100 else f"{value:,.1f}"
 
 
 def span(low: float, high: float) -> str:
@@ -58,10 +60,22 @@ def percent(share: float, digits: int = 3) -> str:
     return percent(share, digits + 1) if text == "100" and share < 1 and digits < 17 else text + "%"
 
 
-def short(text: object, width: int = 32) -> str:
+def short(text: object, width: int = 60) -> str:
     """A user's text, safe to show, with its middle left out if it is long."""
     shown = str(text)
     shown = printable(shown if len(shown) <= 2 * width else shown[:width] + shown[-width:])
     if len(shown) <= width:
         return shown
     return f"{shown[: (width - 2) // 2]}...{shown[-((width - 3) // 2) :]}"
+
+
+def told_apart(labels: Sequence[object], width: int) -> list[str]:
+    """Short names, made longer if two would otherwise read the same."""
+    names = [short(label, width) for label in labels]
+    is_clear = len(set(names)) == len(names) or width > 100
+    return names if is_clear else told_apart(labels, width + 8)
+
+
+def natural_order(name: str) -> tuple[str, str]:
+    """A key that sorts fold 2 before fold 10."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name), name

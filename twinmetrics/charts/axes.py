@@ -71,17 +71,18 @@ def round_steps(low: float, high: float, about: int = 5) -> list[float]:
     digit = next(digit for digit in (1, 2, 5, 10) if digit * 10.0**power >= rough * (1 - 1e-9))
     step = digit * 10.0**power
     indices = range(math.floor(low / step) - 1, math.ceil(high / step) + 2)
-    steps = [float(f"{index * digit}e{power}") for index in indices]
-    first = max([low, *steps[:1]] if steps[0] > low else [s for s in steps if s <= low])
-    last = min([s for s in steps if high <= s < math.inf] or [high])
-    return [*(s for s in steps if first <= s < last and s > -math.inf), last]
+    steps = [float(f"{index * digit}e{power}") for index in indices]  # 3 × 0.1 is not 0.3
+    first = max((step for step in steps if -math.inf < step <= low), default=low)
+    last = min((step for step in steps if high <= step < math.inf), default=high)
+    return [first, *(step for step in steps if first < step < last), last]
 
 
 def _powers(low: float, high: float) -> list[float]:
     first = math.floor(math.log10(low))
     last = max(math.ceil(math.log10(high)), first + 1)
     stride = math.ceil((last - first) / 8)
-    return [float(f"1e{min(max(p, -323), 308)}") for p in range(first, last + stride, stride)]
+    powers = {min(max(power, -323), 308) for power in range(first, last + stride, stride)}
+    return [float(f"1e{power}") for power in sorted(powers)]
 
 
 class Frame:
@@ -89,7 +90,7 @@ class Frame:
 
     def __init__(self, x: Scale, y: Scale, width: float = WIDTH, height: float = 260) -> None:
         self.x, self.y, self.outer_width = x, y, width
-        self.left = 34 + max(24, *map(text_width, y.labels()))
+        self.left = 38 + max(22, *map(text_width, y.labels()))
         self.top, self.width, self.height = TITLE_HEIGHT, width - self.left - 20, height
         self.right, self.bottom = self.left + self.width, self.top + height
 

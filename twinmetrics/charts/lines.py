@@ -11,6 +11,9 @@ from .svg import FAINT, PAPER, WIDTH, Svg, colour, pen
 
 __all__ = ["Axis", "Series", "line_chart"]
 
+GUIDE = {"fill": "none", "stroke": FAINT, "stroke_dasharray": "2 3"}
+KEY_LINE = "M-12,0H12"
+
 
 class Series(NamedTuple):
     """One line. Points that an axis cannot show, such as NaN, are left out."""
@@ -52,20 +55,19 @@ def line_chart(
         stroke = {"fill": "none", "stroke_linejoin": "round", **pen(style)}
         lines.append(tag("path", d=path, data_line=style, **stroke))
         if dots:
-            lines += [_dot(frame, point, style, r=3.5) for point in zip(one.xs, one.ys)]
+            lines += [dot(frame, point, style, r=3.5) for point in zip(one.xs, one.ys)]
         if one.marker:
             ring = {"r": 6, "stroke": PAPER, "stroke_width": 2}
-            markers.append(_dot(frame, one.marker, style, data_marker=style, **ring))
+            markers.append(dot(frame, one.marker, style, data_marker=style, **ring))
         if one.name:
-            key.append((one.name, tag("path", d="M-12,0H12", **stroke)))
+            key.append((one.name, tag("path", d=KEY_LINE, **stroke)))
     if guide:
-        stroke = {"fill": "none", "stroke": FAINT, "stroke_dasharray": "1 3"}
-        lines.insert(0, tag("path", d=frame.path(guide.xs, guide.ys), **stroke))
-        key += [(guide.name, tag("path", d="M-12,0H12", **stroke))] if guide.name else []
+        lines.insert(0, tag("path", d=frame.path(guide.xs, guide.ys), **GUIDE))
+        key += [(guide.name, tag("path", d=KEY_LINE, **GUIDE))] if guide.name else []
     return frame.draw(title, [lines, markers], key)
 
 
-def _dot(frame: Frame, point: tuple[float, float], style: int, **more: object) -> Markup:
+def dot(frame: Frame, point: tuple[float, float], style: int, **more: object) -> Markup:
     if not (frame.x.can_show(point[0]) and frame.y.can_show(point[1])):
         return tag("circle", fill=colour(style), visibility="hidden", **more)
     x, y = frame.at(*point)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import unicodedata
 from typing import Any
 
@@ -22,6 +23,15 @@ class Svg(Markup):
 
     def __repr__(self) -> str:
         return f"<Svg of {len(self):,} characters: show it in a notebook, or .save(path)>"
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the file, whole or not at all."""
+        from ..files.output import open_output
+
+        if not os.fspath(path).lower().endswith(".svg"):
+            raise ValueError(f"a chart is saved as SVG, so {path} should end in .svg")
+        with open_output(os.fspath(path), ()) as file:
+            file.write(self.encode())
 
 
 def drawing(title: str, width: float, height: float, *content: Any, **attributes: Any) -> Svg:

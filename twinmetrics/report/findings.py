@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..predictions import Predictions
+from ..wording import natural_order
 from . import many_classes, two_classes
 from .models import Model
 from .notes import cautions
@@ -61,7 +61,7 @@ def measure(data: Predictions, options: Options, required: Sequence[Requirement]
         options,
         models,
         comparisons,
-        {name: groups[name] for name in sorted(groups, key=_natural_order)},
+        {name: groups[name] for name in sorted(groups, key=natural_order)},
         [requirement.check(model) for requirement in required for model in models],
         list(cautions(data, options, models, comparisons)),
     )
@@ -69,8 +69,3 @@ def measure(data: Predictions, options: Options, required: Sequence[Requirement]
 
 def _without_curves(models: list[Model]) -> list[Model]:
     return [{key: value for key, value in model.items() if key != "curve"} for model in models]
-
-
-def _natural_order(name: str) -> tuple[str, str]:
-    """So that fold 2 comes before fold 10."""
-    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name), name

@@ -69,9 +69,9 @@ def opening(findings: Findings) -> list[str]:
     first = findings.models[0]
     if data.positive is None:
         return [*lines, f"Truth: {short(data.label)}, with {len(first['classes']):,} classes."]
-    share = f"{percent(first['rates']['prevalence'])} of the {'weight' if weighted else 'rows'}"
-    rule = ", predicted when score >= threshold" if data.scores else ""
-    return [*lines, f"Positive: {short(data.label)} = {short(data.positive)} ({share}){rule}."]
+    share = f"{percent(first['rates']['prevalence'])} of {'weight' if weighted else 'rows'}"
+    rule = " Rule: score >= threshold." if data.scores else ""
+    return [*lines, f"Positive: {short(data.label)} = {short(data.positive)} ({share}).{rule}"]
 
 
 def threshold_rules(findings: Findings) -> str:
@@ -100,7 +100,10 @@ def threshold_rules(findings: Findings) -> str:
 
 def interval_source(findings: Findings) -> str:
     options = findings.options
-    if not any(model.get("intervals") for model in findings.models):
+    parts = (
+        part for model in findings.models for part in model.get("classes", {"": model}).values()
+    )
+    if not any(part.get("intervals") for part in parts):
         return ""
     source = f", from {options.rounds:,} bootstrap rounds" if options.rounds else ""
     return f"In brackets: {percent(options.level, 6)} intervals{source}."
@@ -175,9 +178,19 @@ def _selection(entries: dict[str, Model], shown: list[str], kind: str, measure: 
     return [f"{note}; --json has them all."]
 
 
+def group_measures(findings: Findings, most: int) -> list[str]:
+    """What groups are compared on, the most telling first."""
+    data = findings.data
+    if data.positive is None:
+        wanted = ["roc_auc_hand_till", "accuracy", "f1", "mcc", "roc_auc"]
+    else:
+        wanted = ["roc_auc" if data.scores else "accuracy", "recall", "specificity", "precision"]
+        wanted.append("prevalence")
+    return present(findings.models, wanted)[:most]
+
+
 def groups(findings: Findings, most: int, measures: Sequence[str]) -> Table:
     """A row for each group and model. Only the first measure has its interval."""
-    measures = present(findings.models, measures)
     firsts = {name: group["models"][0] for name, group in findings.groups.items()}
     lead = present(findings.models[:1], measures)[0]
     shown = worst_first(firsts, lead, max(1, most // len(findings.models)))
@@ -190,11 +203,12 @@ def groups(findings: Findings, most: int, measures: Sequence[str]) -> Table:
             cells = [cell(model, measure, measure == lead) for measure in measures]
             rows.append([*who, f"{group['rows']:,}", *cells])
             models.append(model)
-    notes = [*_selection(firsts, shown, "groups", lead), *why_undefined(models, measures)]
+    notes = _selection(firsts, shown, "groups", lead)
+    notes += why_undefined([*firsts.values(), *models], measures)
     if findings.data.weight is None or findings.options.rounds:
         has_area = [m for m in models if m["score"] and not math.isnan(m["roc_auc"])]
         if any(model["roc_auc_interval"] is None for model in has_area):
-            notes.append("Too small for an interval: a group with one row of a class.")
+            notes.append("A group with only one row of a class is too small for an interval.")
     header = [short(findings.data.by), *(["Model"] if several else []), "Rows"]
     return Table([*header, *map(title, measures)], rows, 1 + several, notes)
 
@@ -215,7 +229,7 @@ def classes(model: Model, most: int, with_intervals: bool) -> Table:
         rows.append([f"{how.capitalize()} average", "", *(number(values[n]) for n in measures)])
     notes = _selection(entries, shown, "classes", lead)
     notes += why_undefined([entries[label] for label in shown], measures)
-    return Table(["Class", "Truly", *map(title, measures)], rows, notes=notes)
+    return Table(["Class", "Support", *map(title, measures)], rows, notes=notes)
 
 
 def verdict(check: dict[str, Any]) -> str:

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from typing import Any
 
 from ..terminal import printable, table
-from ..wording import count, short
+from ..wording import count, short, told_apart
 from . import tables
 from .findings import Findings
 from .models import Model, name_of
@@ -22,17 +22,18 @@ _MOST_IN_MATRIX = 10
 
 def as_text(findings: Findings) -> str:
     first, second = tables.opening(findings)
-    blocks = [_wrapped([f"{short(findings.data.source, 60)}: {first}", second])]
-    blocks += _many_classes(findings) if findings.data.positive is None else _two_classes(findings)
+    rules = tables.threshold_rules(findings)
+    is_binary = findings.data.positive is not None
+    blocks = [_wrapped([f"{short(findings.data.source)}: {first}", second, rules])]
+    blocks += _two_classes(findings) if is_binary else _many_classes(findings)
     if findings.comparisons:
         blocks.append(_lines(tables.comparisons(findings, _MOST_ROWS // 2)))
     if findings.groups:
-        last = ("recall", "specificity") if findings.data.positive else ("f1",)
-        first_measure = "accuracy" if findings.data.positive is None else "roc_auc"
-        measures = dict.fromkeys(["roc_auc", first_measure, *last])
-        blocks.append(_lines(tables.groups(findings, _MOST_ROWS, list(measures))))
-    remarks = [tables.threshold_rules(findings), tables.interval_source(findings)]
-    blocks.append(_wrapped([" ".join(filter(None, remarks)), *findings.notes]))
+        measures = tables.group_measures(findings, 3)
+        blocks.append(_lines(tables.groups(findings, _MOST_ROWS, measures)))
+    blocks.append(
+        _wrapped([tables.interval_source(findings) if is_binary else "", *findings.notes])
+    )
     blocks.append([printable(tables.verdict(check)) for check in findings.checks])
     return "\n\n".join("\n".join(line.rstrip() for line in block) for block in blocks if block)
 
@@ -41,17 +42,17 @@ def _two_classes(findings: Findings) -> Iterator[list[str]]:
     models, names = findings.models, tables.class_names(findings)
     scored = [model for model in models if model["score"]]
     curves = [model["curve"] for model in scored]
-    plot = roc_plot(curves, [short(model["score"], 12) for model in scored]) if scored else []
+    plot = roc_plot(curves, told_apart([model["score"] for model in scored], 12)) if scored else []
     if len(models) > 2:
         yield _beside(_lines(tables.model_rows(models, AREAS, ["roc_auc"])) if scored else [], plot)
         yield _lines(tables.model_rows(models, ("threshold", "tp", "fp", "fn", "tn"), ()))
         yield _lines(tables.model_rows(models, MAIN_RATES, ()))
     else:
         measures = _lines(tables.model_columns(models, (*AREAS, *LOSSES, "threshold", *MAIN_RATES)))
-        matrices = []
+        matrices, width = [], max(len(short(name_of(model), 20)) for model in models)
         for model in models:
             tp, fp, fn, tn = model["confusion"]
-            heading = short(name_of(model), 20) if len(models) > 1 else ""
+            heading = short(name_of(model), 20).ljust(width) if len(models) > 1 else ""
             matrices += ["", *_matrix(heading, names, [[tp, fn], [fp, tn]])]
         if len(models) == 1:
             yield from (_beside(measures, plot), matrices[1:])
@@ -79,9 +80,7 @@ def _matrix_of(model: Model) -> list[str]:
 
 def _matrix(heading: str, labels: Sequence[str], by_truth: Any) -> list[str]:
     """Predictions in rows and truth in columns."""
-    names = [short(label, max(8, 48 // len(labels))) for label in labels]
-    if len(set(names)) < len(names):
-        names = [short(label) for label in labels]
+    names = told_apart(labels, max(12, 48 // len(labels)))
     rows = [[name, *map(count, counts)] for name, counts in zip(names, zip(*by_truth))]
     corner = max(map(len, [heading, "Predicted", *names]))
     lines = table([["Predicted".ljust(corner), *names], *rows]).split("\n")

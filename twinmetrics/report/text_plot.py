@@ -25,7 +25,7 @@ def roc_plot(curves: Sequence[Points], names: Sequence[str]) -> list[str]:
                 grid[round(y0 + (y1 - y0) * along)][round(x0 + (x1 - x0) * along)] = mark
     if len(curves) > 1:
         for row, mark, name in zip(range(min(len(curves), len(MARKS)))[::-1], MARKS, names):
-            grid[row][-len(name) - 2 :] = f"{mark} {name}"
+            grid[row][max(3, _COLUMNS - len(name) - 3) :] = f" {mark} {name}"
     margins = {_ROWS - 1: "1", _ROWS // 2: "TPR", 0: "0"}
     lines = [f"{margins.get(row, ''):>3}|{''.join(grid[row])}" for row in reversed(range(_ROWS))]
     return [*lines, f"   +{'-' * _COLUMNS}", f"    0{'ROC: FPR':^{_COLUMNS - 2}}1"]
