@@ -195,7 +195,7 @@ def test_small_groups_say_so(command, tmp_path):
     file = write(tmp_path / "few.csv", label=[0, 1, 1, 0, 0], score=[1, 2, 3, 4, 5], g="aabcc")
     code, out, _ = command("evaluate", file, "--by", "g")
     assert code == 0
-    assert "no row is negative" in out and "no row is positive" in out and "Too small" in out
+    assert "no row is negative" in out and "no row is positive" in out and "too small" in out
 
 
 def test_a_thousand_groups_stay_readable(command, tmp_path):

@@ -31,7 +31,7 @@ def columns():
     label = [int(draw.random() < 0.3) for _ in range(3000)]
     return {
         "label": label,
-        "a": [draw.betavariate(2 + 2 * y, 3) for y in label],
+        "a": [draw.betavariate(1 + y, 2 - y) for y in label],
         "b": [round(draw.gauss(y, 1), 1) for y in label],
         "guess": [y if draw.random() < 0.8 else 1 - y for y in label],
         "w": [draw.randint(0, 8) / 4 for _ in label],
