@@ -5,7 +5,7 @@ from __future__ import annotations
 from . import kernels as reference
 from .memory import require_room
 from .metric import COSINE, EUCLIDEAN, checked_metric, checked_power
-from .shapes import Matrix, Vector, require_same_width, shape_of, shapes_differ
+from .shapes import Matrix, Vector, shape_of, shapes_differ, two_matrices
 from .values import Column, Kernels
 
 __all__ = [
@@ -83,9 +83,10 @@ def pairwise_distances(
     [[0.0, 4.0, 10.0], [5.0, 3.0, 5.0]]
     """
     power = checked_metric(metric, p)
-    a = kernels.matrices.matrix(a, "a")
-    b = a if b is None else kernels.matrices.matrix(b, "b")
-    require_same_width(a, "a", b, "b")
+    if b is None:
+        a = b = kernels.matrices.matrix(a, "a")
+    else:
+        a, b = two_matrices(a, "a", b, "b", kernels)
     advice = "use nearest, which never holds every distance, or pass a few rows of a at a time"
     require_room(len(a), len(b), kernels.matrices.bytes_per_number(a, b), advice)
     return kernels.distances.pairwise(a, b, power)
@@ -107,7 +108,7 @@ def paired_distances(
     [7.0, 1.0]
     """
     power = checked_metric(metric, p)
-    a, b = kernels.matrices.matrix(a, "a"), kernels.matrices.matrix(b, "b")
+    a, b = two_matrices(a, "a", b, "b", kernels)
     if shape_of(a) != shape_of(b):
         raise shapes_differ(a, b)
     return kernels.distances.paired(a, b, power)

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from . import kernels as reference
 from .checks import checked_count, require_length
+from .classes import in_order
 from .errors import BadValue
 from .memory import require_room
 from .metric import checked_metric
-from .shapes import Matrix, require_same_width
+from .shapes import Matrix, two_matrices
 from .values import Column, Kernels, Label
 
 __all__ = ["ClassScores", "Neighbours", "knn_scores", "nearest"]
@@ -64,7 +65,7 @@ def knn_scores(
 ) -> ClassScores:
     """Each class's share of the votes of a query's `k` nearest points, which have `labels`.
 
-    Classes are sorted, if they can be. A query that lacks `k` defined distances scores NaN.
+    Classes are sorted. A query that lacks `k` defined distances scores NaN.
 
     >>> knn_scores([[0], [9]], [[0], [1], [2], [9]], ["cat", "cat", "dog", "dog"], k=2)
     ClassScores(labels=('cat', 'dog'), scores=[[1.0, 0.0], [0.0, 1.0]])
@@ -74,7 +75,7 @@ def knn_scores(
     labels = kernels.convert.labels(labels, "labels")
     require_length(labels, "labels", len(points), other="points")
     seen, codes = kernels.labels.encode(labels)
-    classes = _sorted_if_possible(seen)
+    classes = in_order(seen)
     require_room(len(queries), len(classes), 8, "pass fewer queries at a time")
     column_of = {label: column for column, label in enumerate(classes)}
     indices, distances = _search(queries, points, k, power, kernels)
@@ -84,9 +85,7 @@ def knn_scores(
 
 def _checked_search(queries: Any, points: Any, k: Any, kernels: Kernels) -> tuple[Any, Any, int]:
     k = checked_count(k, "k", least=1)
-    queries = kernels.matrices.matrix(queries, "queries")
-    points = kernels.matrices.matrix(points, "points")
-    require_same_width(queries, "queries", points, "points")
+    queries, points = two_matrices(queries, "queries", points, "points", kernels)
     if k > len(points):
         raise ValueError(f"k is {k}, but it can be at most the number of points, {len(points)}")
     bytes_each = 4 * kernels.matrices.bytes_per_number(queries, points)
@@ -102,10 +101,3 @@ def _search(queries: Matrix, points: Matrix, k: int, power: float, kernels: Kern
         problem = "a coordinate must be a number; drop or fill the row"
         raise BadValue(name, position or kernels.matrices.first_nan(points), math.nan, problem)
     return Neighbours(*found)
-
-
-def _sorted_if_possible(labels: list[Label]) -> tuple[Label, ...]:
-    try:
-        return tuple(sorted(labels))
-    except TypeError:
-        return tuple(labels)

@@ -5,10 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from .errors import BadValue
-from .values import as_list, as_number, as_numbers, is_nested
+from .values import Kernels, as_list, as_number, as_numbers, is_nested
 
 Vector = Any  # given by users: any sequence or array; from a kernel: a list or a NumPy array
 Matrix = Any  # a vector in each row
+
+LAST_EXACT_INTEGER = 2**53
 
 
 def as_vector_or_matrix(values: Any, name: str) -> list[Any]:
@@ -22,7 +24,20 @@ def as_vector_or_matrix(values: Any, name: str) -> list[Any]:
         raise ValueError(f"{name} is empty")
     if not is_nested(elements[0]):
         return as_numbers(elements, name)
-    return [_as_row(row, name, i, len(elements[0])) for i, row in enumerate(elements)]
+    rows = [_as_row(row, name, i, len(elements[0])) for i, row in enumerate(elements)]
+    if hasattr(values, "columns"):
+        for j, column in enumerate(zip(*rows)):
+            if any(abs(x) >= LAST_EXACT_INTEGER for x in column):
+                require_exact_column(values, name, j)
+    return rows
+
+
+def require_exact_column(table: Any, name: str, j: int) -> None:
+    """A table with a float column converts as floats, which rounds large integers in the rest."""
+    column = table.column(j) if _is_arrow(table) else getattr(table, "iloc", table)[:, j]
+    for i, element in enumerate(as_list(column, name)):
+        if isinstance(element, int):
+            as_number(element, name, (i, j))
 
 
 def _as_row(values: Any, name: str, i: int, width: int) -> list[float]:
@@ -78,9 +93,29 @@ def shapes_differ(a: Vector | Matrix, b: Vector | Matrix) -> ValueError:
     )
 
 
-def require_same_width(a: Matrix, a_name: str, b: Matrix, b_name: str) -> None:
-    if len(a[0]) != len(b[0]):
+def two_matrices(a: Any, a_name: str, b: Any, b_name: str, kernels: Kernels) -> tuple[Any, Any]:
+    """Two converted matrices whose columns correspond."""
+    a_columns, b_columns = _column_names(a), _column_names(b)
+    if a_columns != b_columns and sorted(a_columns) == sorted(b_columns):
         raise ValueError(
-            f"the rows of {a_name} have {len(a[0])} coordinates but those of {b_name} have "
-            f"{len(b[0])}: both need the same columns, with one vector in each row"
+            f"{a_name} and {b_name} have the same columns in different orders: "
+            "coordinates are compared by position, so select the columns in one order"
         )
+    a, b = kernels.matrices.matrix(a, a_name), kernels.matrices.matrix(b, b_name)
+    a_width, b_width = shape_of(a)[1], shape_of(b)[1]
+    if a_width != b_width:
+        raise ValueError(
+            f"the rows of {a_name} have {a_width} coordinates but those of {b_name} have "
+            f"{b_width}: both need the same columns, with one vector in each row"
+        )
+    return a, b
+
+
+def _column_names(table: Any) -> list[str]:
+    if not hasattr(table, "columns"):
+        return []
+    return list(map(str, table.column_names if _is_arrow(table) else table.columns))
+
+
+def _is_arrow(table: Any) -> bool:
+    return hasattr(type(table), "column_names")

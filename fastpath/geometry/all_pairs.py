@@ -3,41 +3,45 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from .. import threads
 from ..jit import Array, kernel
+from . import blocks, expanded
 from .formulas import Cosine, Formula, Minkowski
 from .grid import row
 from .pair import LEAST_TOTAL, TINY_ANGLE, measure, put
 from .processor import CACHE_BYTES, TILE_ROWS
-from .rows import for_tile, packed, row_spans
-from .tile import DOUBTFUL, as_panels, fill_tile, panel_width, tile_type
+from .rows import for_tile, over_rows, packed, sample
+from .tile import as_panels, panel_width, tile_cost, tile_type
 
+_LEAST_COLUMNS = 128  # of a block, so that each row that it fetches does enough work
 _WORTH_MIRRORING = 48  # coordinates, from which copying a distance beats computing it again
 
 
 def fill(out: Array, a: Array, b: Array, formula: Formula) -> bool:
     """Fill `out`, and say whether some distance was beyond the range of its type."""
-    is_thin = min(len(a), len(b)) < min(4, a.shape[1] // 4)
+    is_thin = min(out.shape) <= min(3, 1 + a.shape[1] // 8)
     is_small = out.size * (a.shape[1] + 32) < threads.ROWS_PER_PIECE // 4
-    return (_fill_pair_by_pair if is_thin or is_small else _fill_by_tiles)(out, a, b, formula)
+    if is_thin or is_small:
+        return _fill_pair_by_pair(out, a, b, formula)
+    return _Tiling(out, a, b, formula).fill()
 
 
 def _fill_pair_by_pair(out: Array, a: Array, b: Array, formula: Formula) -> bool:
+    cells, down, across = out.ravel(), len(b), 1
     if len(a) < len(b):
-        out, a, b = out.T, b, a
+        a, b, down, across = b, a, across, down
     few = packed(b, out.dtype)
-    down, across = (stride // out.itemsize for stride in out.strides)
-    cells = out.ravel(order="K")
 
     def work(span: slice) -> bool:
         many = packed(a[span], out.dtype)
         return _measure_all(cells[span.start * down :], down, across, many, few, formula)
 
-    return any(threads.run_all(work, row_spans(a, len(b))))
+    return any(over_rows(work, a, len(b)))
 
 
 @kernel
@@ -49,53 +53,95 @@ def _measure_all(cells: Array, down: int, across: int, a: Array, b: Array, formu
     return is_beyond
 
 
-def _fill_by_tiles(out: Array, a: Array, b: Array, formula: Formula) -> bool:
-    dtype = tile_type(out.dtype, a.shape[1], formula)
-    mirrors = a is b and (a.shape[1] >= _WORTH_MIRRORING or type(formula) is Minkowski)
-    low, high = _trusted_totals(a, b, formula, dtype, out.dtype)
-    tall, wide = _blocks(a, b, dtype, formula)
+class _Tiling:
+    """One matrix of distances, cut into blocks. No distance depends on where the cuts fall."""
 
-    def prepare(rows: Array) -> tuple[Array, Array]:
-        rows = packed(rows, out.dtype)
-        return rows, for_tile(rows, formula, dtype)
+    def __init__(self, out: Array, a: Array, b: Array, formula: Formula) -> None:
+        self._out, self._a, self._b, self._formula = out, a, b, formula
+        depth = a.shape[1]
+        self._dtype = tile_type(out.dtype, depth, formula)
+        if type(formula) is Cosine and self._dtype == np.float32 and _has_tiny_angles(a, b):
+            self._dtype = np.dtype(np.float64)
+        self._mirrors = a is b and (depth >= _WORTH_MIRRORING or type(formula) is Minkowski)
+        self._trust: tuple[float, ...] = _trusted_totals(a, b, formula, self._dtype, out.dtype)
+        self._centre = None
+        is_large = depth >= expanded.LEAST_DEPTH and min(out.shape) >= expanded.LEAST_ROWS
+        if formula.p == 2 and is_large:
+            share = expanded.least_share(formula, depth, self._dtype)
+            samples = [self._rows(sample(x))[1] for x in (a, b)]
+            self._centre = expanded.centre_if_it_pays(samples[0], samples[1], share)
+            if self._centre is not None:
+                self._trust += (share,)
 
-    # Rows that meet many blocks of columns are prepared once; others, while they are in cache.
-    ready = threads.run_all(lambda span: prepare(a[span]), tall) if len(wide) > 1 else None
+    def fill(self) -> bool:
+        tall, wide = _spans(self._a, self._b, self._dtype, self._formula)
+        rows = _prepared(self._rows, self._a, tall, uses=len(wide))
+        columns = _prepared(self._columns, self._b, wide, uses=len(tall))
+        pieces = [
+            (down, across)
+            for across in wide
+            for down in tall
+            if not self._mirrors or down.start < across.stop
+        ]
 
-    def work(block: tuple[int, slice]) -> bool:
-        down, across = tall[block[0]], block[1]
-        rows, tile_rows = ready[block[0]] if ready else prepare(a[down])
-        if mirrors:
-            rows, tile_rows = (x[: across.stop - down.start] for x in (rows, tile_rows))
-        columns, tile_columns = prepare(b[across])
-        place = (out, down.start, across.start)
-        panels = as_panels(tile_columns)
-        doubts = np.empty((-(-len(rows) // TILE_ROWS), len(panels)), np.bool_)
-        _fill_block(*place, tile_rows, panels, formula, low, high, doubts)
-        is_beyond = doubts.any() and _settle(
-            *place, rows, columns, formula, doubts, panels.shape[2]
+        def work(piece: tuple[slice, slice]) -> bool:
+            down, across = piece
+            return self._fill_block(down, across, *rows(down), *columns(across))
+
+        return any(threads.run_all(work, pieces))
+
+    def _rows(self, rows: Array) -> tuple[Array, Array]:
+        """Rows as single pairs read them, and as tiles do."""
+        rows = packed(rows, self._out.dtype)
+        tiled = for_tile(rows, self._formula, self._dtype)
+        return rows, tiled if self._centre is None else expanded.centred(tiled, self._centre)
+
+    def _columns(self, rows: Array) -> tuple[Array, Array]:
+        rows, tiled = self._rows(rows)
+        return rows, as_panels(tiled)
+
+    def _fill_block(
+        self, down: slice, across: slice, a: Array, tiled: Array, b: Array, panels: Array
+    ) -> bool:
+        out, corner, formula = self._out, (down.start, across.start), self._formula
+        if self._mirrors:
+            a, tiled = a[: across.stop - down.start], tiled[: across.stop - down.start]
+        doubts = np.empty((-(-len(a) // TILE_ROWS), len(panels)), np.bool_)
+        has_doubts = blocks.fill(out, corner, tiled, panels, formula, self._trust, doubts)
+        is_beyond = has_doubts and blocks.settle(
+            out, corner, a, b, formula, doubts, panels.shape[2]
         )
-        if mirrors:
-            _mirror(out, down.start, min(down.stop, across.start), across.start, across.stop)
-        return bool(is_beyond)
-
-    blocks = [
-        (i, across)
-        for across in wide
-        for i, down in enumerate(tall)
-        if not mirrors or down.start < across.stop
-    ]
-    return any(threads.run_all(work, blocks))
+        if self._mirrors:
+            blocks.mirror(out, down.start, min(down.stop, across.start), across.start, across.stop)
+        return is_beyond
 
 
-def _blocks(a: Array, b: Array, dtype: Any, formula: Formula) -> tuple[list[slice], list[slice]]:
+def _has_tiny_angles(a: Array, b: Array) -> bool:
+    """Whether directions are often so close that float32 would round their gaps away."""
+    a, b = (packed(sample(rows)[::4], np.float32) for rows in (a, b))
+    trial = np.empty(len(a) * len(b), np.float32)
+    _measure_all(trial, len(b), 1, a, b, Cosine())
+    return int(np.count_nonzero((trial > 0) & (trial < 1e-4))) > len(trial) // 8
+
+
+def _prepared(
+    prepare: Callable[[Array], tuple[Array, Array]], rows: Array, spans: list[slice], uses: int
+) -> Callable[[slice], tuple[Array, Array]]:
+    """Rows that many blocks use are prepared once. Others are prepared when needed, and let go."""
+    if uses <= 2:
+        return lambda span: prepare(rows[span])
+    ready = dict(threads.run_all(lambda span: (span.start, prepare(rows[span])), spans))
+    return lambda span: ready[span.start]
+
+
+def _spans(a: Array, b: Array, dtype: Any, formula: Formula) -> tuple[list[slice], list[slice]]:
     """Spans of rows and of columns. A span of columns stays in cache while the rows pass by."""
     depth, width = a.shape[1], panel_width(dtype)
-    cache = min(CACHE_BYTES, 64 * threads.ROWS_PER_PIECE)
-    columns = width * max(2, cache // (width * depth * dtype.itemsize))
-    cost = (depth + 8) * (16 if type(formula) is Minkowski else 1)
+    in_cache = max(_LEAST_COLUMNS, CACHE_BYTES // (depth * dtype.itemsize))
+    columns = width * -(-min(in_cache, threads.ROWS_PER_PIECE) // width)
+    cost = tile_cost(depth, formula)
     least = 8 * threads.ROWS_PER_PIECE
-    work = min(max(len(a) * len(b) * cost // 16, least), 64 * least)
+    work = min(max(len(a) * len(b) * cost // 16, least), 16 * least)
     pieces = -(-len(a) * max(width, min(columns, len(b))) * cost // work)
     rows = TILE_ROWS * -(-len(a) // (TILE_ROWS * pieces))
     return threads.spans(len(a), rows), threads.spans(len(b), columns)
@@ -114,51 +160,8 @@ def _trusted_totals(
         low, high = max(low, 1e-37**degree), min(high, 1e38**degree)
     # In few dimensions equal rows are common. If no gap can vanish, their 0 needs no second look.
     if low and a.shape[1] <= 16 and min(len(a), len(b)) >= 256:
-        smallest = min(float(abs(x).min(where=x != 0, initial=math.inf)) for x in (a, b))
+        floats = (packed(x, out_type) for x in (a, b))
+        smallest = min(float(abs(x).min(where=x != 0, initial=math.inf)) for x in floats)
         if smallest * float(np.finfo(out_type).eps) / 2 > low ** (1 / p):
             low = 0.0
     return low, high
-
-
-@kernel
-def _fill_block(
-    out: Array,
-    top: int,
-    left: int,
-    rows: Array,
-    panels: Array,
-    formula: Any,
-    low: float,
-    high: float,
-    doubts: Array,
-) -> None:
-    for strip in range(len(doubts)):
-        for panel in range(len(panels)):
-            first = strip * TILE_ROWS
-            doubts[strip, panel] = fill_tile(
-                out, top, left, rows, first, panels, panel, formula, low, high
-            )
-
-
-@kernel
-def _settle(
-    out: Array, top: int, left: int, a: Array, b: Array, formula: Any, doubts: Array, width: int
-) -> bool:
-    """Measure again each pair that the tiles marked as doubtful."""
-    is_beyond = False
-    for i in range(len(a)):
-        cells = row(out, top + i)
-        for panel in range(doubts.shape[1]):
-            if doubts[i // TILE_ROWS, panel]:
-                for j in range(panel * width, min(panel * width + width, len(b))):
-                    if cells[left + j] == DOUBTFUL:
-                        is_beyond |= put(cells, left + j, measure(row(a, i), row(b, j), formula))
-    return is_beyond
-
-
-@kernel
-def _mirror(out: Array, top: int, bottom: int, left: int, right: int) -> None:
-    for first in range(top, bottom, 64):
-        for j in range(left, right):
-            for i in range(first, min(first + 64, bottom)):
-                out[np.uint64(j), np.uint64(i)] = out[np.uint64(i), np.uint64(j)]

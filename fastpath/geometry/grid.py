@@ -26,7 +26,7 @@ class Grid:
     def address(self, *indices: Any, count: Any = 1) -> Any:
         """Where `count` elements start, along the last axis."""
         builder = self._builder
-        *indices, count = (INT64(i) if isinstance(i, int) else i for i in (*indices, count))
+        indices, count = tuple(map(_as_index, indices)), _as_index(count)
         offset = INT64(0)
         for index, length in zip(indices, self.shape):
             offset = builder.add(builder.mul(offset, length), index)
@@ -41,6 +41,10 @@ class Grid:
 
     def repeat(self, *indices: Any, count: int) -> Lanes:
         return self.load(*indices, count=1).pick([0] * count)
+
+
+def _as_index(index: Any) -> Any:
+    return INT64(index) if isinstance(index, int) else index
 
 
 def arguments(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:

@@ -31,7 +31,7 @@ def worst(heaps: Array, query: int) -> float:
 
 
 @kernel
-def _before(key: int, index: int, other_key: int, other_index: int) -> bool:
+def before(key: float, index: int, other_key: float, other_index: int) -> bool:
     return (key < other_key) | ((key == other_key) & (index < other_index))
 
 
@@ -39,13 +39,13 @@ def _before(key: int, index: int, other_key: int, other_index: int) -> bool:
 def offer(heaps: Array, query: int, size: int, key: int, index: int) -> bool:
     """Let an entry replace the worst of a query's first `size`, if it is better."""
     heap, at, child = np.uint64(query), np.uint64(0), np.uint64(1)
-    if not _before(key, index, heaps[heap, 0, KEY], heaps[heap, 0, INDEX]):
+    if not before(key, index, heaps[heap, 0, KEY], heaps[heap, 0, INDEX]):
         return False
     last, one = np.uint64(size - 1), np.uint64(1)
     while child <= last:
         other = min(child + one, last)
         child += np.uint64(
-            _before(
+            before(
                 heaps[heap, child, KEY],
                 heaps[heap, child, INDEX],
                 heaps[heap, other, KEY],
@@ -53,7 +53,7 @@ def offer(heaps: Array, query: int, size: int, key: int, index: int) -> bool:
             )
         )
         child_key, child_index = heaps[heap, child, KEY], heaps[heap, child, INDEX]
-        if _before(child_key, child_index, key, index):
+        if before(child_key, child_index, key, index):
             break
         heaps[heap, at, KEY], heaps[heap, at, INDEX] = child_key, child_index
         at, child = child, child + child + one

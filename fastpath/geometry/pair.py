@@ -7,9 +7,11 @@ from typing import Any
 
 from numba.extending import overload
 
+from refimpl.metric import CHEBYSHEV, COSINE, EUCLIDEAN, MANHATTAN
+
 from ..jit import Array, kernel
 from . import careful
-from .formulas import Chebyshev, Cosine, Formula
+from .formulas import Chebyshev, Cosine, Euclidean, Formula, Manhattan, Minkowski
 from .totals import finished, gap_total, scaled_gap_total, three_products
 
 LEAST_TOTAL = 1e-280  # terms that vanished cannot have mattered to a total above this
@@ -20,7 +22,7 @@ TINY_ANGLE = 1e-20  # below this one, the rounding of the two lengths would show
 
 def measure(a: Array, b: Array, formula: Formula) -> float:
     """The distance between two contiguous vectors of one length, for compiled code to call."""
-    raise TypeError("measure is for compiled code; Python calls distance")
+    raise TypeError("measure is for compiled code")
 
 
 def _minkowski(a: Array, b: Array, formula: Formula) -> float:
@@ -48,9 +50,35 @@ def _measure_for(a: Array, b: Array, formula: Formula) -> Any:
     return _cosine if formula.instance_class is Cosine else _minkowski
 
 
+# A kernel for each formula, since passing one in from Python costs more than the distance does.
+
+
 @kernel
-def distance(a: Array, b: Array, formula: Formula) -> float:
-    return measure(a, b, formula)
+def euclidean(a: Array, b: Array, p: float) -> float:
+    return measure(a, b, Euclidean(2.0))
+
+
+@kernel
+def cosine(a: Array, b: Array, p: float) -> float:
+    return measure(a, b, Cosine(2.0))
+
+
+@kernel
+def manhattan(a: Array, b: Array, p: float) -> float:
+    return measure(a, b, Manhattan(p))
+
+
+@kernel
+def chebyshev(a: Array, b: Array, p: float) -> float:
+    return measure(a, b, Chebyshev(p))
+
+
+@kernel
+def minkowski(a: Array, b: Array, p: float) -> float:
+    return measure(a, b, Minkowski(p))
+
+
+BY_POWER = {EUCLIDEAN: euclidean, COSINE: cosine, MANHATTAN: manhattan, CHEBYSHEV: chebyshev}
 
 
 @kernel

@@ -30,12 +30,6 @@ _STEPS = 32767  # S. A product of two rows is then about 2³⁰ at most, and int
 _ARITHMETIC = 1e-5  # added to δ, for the float32 operations that compute the floor
 
 
-def central(rows: Array) -> Array:
-    """A point amid the rows, which no outlier drags away. Any would give the same neighbours."""
-    middle = np.sort(rows, axis=0)[len(rows) // 2].astype(np.float64)
-    return np.where(np.isfinite(middle), middle, 0.0)
-
-
 def rounded(rows: Array, centre: Array, by_direction: bool) -> Array:
     """Round packed rows, after bringing them to length 1 if only their direction counts."""
     words = np.empty((len(rows), (rows.shape[1] + 1) // 2 + 2), np.int32)

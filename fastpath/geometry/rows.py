@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,13 @@ from .formulas import Cosine, Formula
 from .grid import row
 from .pair import LEAST_SQUARE, MOST_SQUARE
 from .totals import product
+
+_FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
+
+
+def float_type(a: Array, b: Array) -> Any:
+    """The type in which two arrays meet: float32 if both have it, or else float64."""
+    return _FLOAT32 if a.dtype == _FLOAT32 == b.dtype else _FLOAT64
 
 
 def packed(rows: Array, dtype: Any) -> Array:
@@ -52,3 +60,30 @@ def _bring_to_length_one(rows: Array, units: Array) -> None:
 def row_spans(rows: Array, cost: int = 1) -> list[slice]:
     """Pieces of a matrix that are worth a thread each, if it is read `cost` times."""
     return threads.spans(len(rows), max(1, threads.ROWS_PER_PIECE // ((rows.shape[1] + 8) * cost)))
+
+
+def over_rows(work: Callable[[slice], Any], rows: Array, cost: int = 1) -> list[Any]:
+    """The results of some work on each of those pieces."""
+    if (rows.size + 8 * len(rows)) * cost <= threads.ROWS_PER_PIECE:
+        return [work(slice(0, len(rows)))]
+    return threads.run_all(work, row_spans(rows, cost))
+
+
+def over_vectors(work: Callable[..., Any], *vectors: Array) -> list[Any]:
+    """The results of some work on each piece of long vectors, converted while it is in cache."""
+    dtype = float_type(vectors[0], vectors[-1])
+    return threads.run_all(
+        lambda span: work(*(packed(vector[span], dtype) for vector in vectors)),
+        threads.spans(len(vectors[0]), max(1, threads.ROWS_PER_PIECE // 2)),
+    )
+
+
+def sample(rows: Array) -> Array:
+    """Up to 32 rows from all over a matrix."""
+    return rows[:: 1 + len(rows) // 32]
+
+
+def central(rows: Array) -> Array:
+    """The median of each coordinate. No outlier drags it away, and whole numbers stay whole."""
+    middle = np.sort(rows, axis=0)[len(rows) // 2].astype(np.float64)
+    return np.where(np.isfinite(middle), middle, 0.0)

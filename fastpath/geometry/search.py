@@ -11,10 +11,10 @@ import numpy as np
 from .. import threads
 from ..jit import Array
 from . import heaps, rounded, sieve
-from .formulas import Cosine, Formula, Minkowski
+from .formulas import Cosine, Formula
 from .processor import CACHE_BYTES, TILE_ROWS
-from .rows import for_tile, packed, row_spans
-from .tile import as_panels, tile_type
+from .rows import central, for_tile, packed, row_spans, sample
+from .tile import as_panels, tile_cost, tile_type
 
 _RUN = 4 * TILE_ROWS  # points that stay together when their order is scattered
 _GOLDEN = (math.sqrt(5) - 1) / 2
@@ -24,7 +24,7 @@ class FoundNan(Exception):
     """A point has a NaN coordinate, so the search stops."""
 
 
-def best_points(queries: Array, points: Array, k: int, formula: Formula) -> Array:
+def best_points(points: Array, queries: Array, k: int, formula: Formula) -> Array:
     """A heap for each of the packed queries."""
     is_small = len(queries) * (points.size + 32 * len(points)) < threads.ROWS_PER_PIECE // 4
     if is_small or len(queries) <= min(4, max(1, points.shape[1] // 16)):
@@ -75,12 +75,12 @@ class _Sifting:
         self._panels: dict[bool, Array] = {}
         self._rounds = formula.p == 2 and depth in rounded.DEPTHS
         if self._rounds:
-            sample = packed(queries[:: 1 + len(queries) // 64], queries.dtype)
-            self._centre = rounded.central(for_tile(sample, formula, queries.dtype))
+            few = packed(sample(queries), queries.dtype)
+            self._centre = central(for_tile(few, formula, queries.dtype))
 
     def run(self, k: int) -> Array:
         count, depth = self._points.shape
-        cost = len(self._queries) * (depth + 8) * (16 if type(self._formula) is Minkowski else 1)
+        cost = len(self._queries) * tile_cost(depth, self._formula)
         in_cache = CACHE_BYTES // (depth * (2 if self._rounds else self._float_type.itemsize))
         worth_a_thread = max(count // 8, 8 * threads.ROWS_PER_PIECE // cost)
         size = min(in_cache, worth_a_thread, 1024 * threads.ROWS_PER_PIECE // cost)

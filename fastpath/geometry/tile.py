@@ -7,33 +7,31 @@ is loaded then serves many pairs, and the arithmetic units, not memory, set the 
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Callable
-from functools import reduce
-from operator import or_
+from functools import partial
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from ..jit import Array, kernel
 from .formulas import STEPS, Formula, Minkowski
-from .grid import Grid, arguments
+from .grid import Grid
 from .lanes import INT64, Lanes, bits_in, fold, lesser, zeros
 from .processor import REGISTER_BYTES, TILE_ROWS, TILE_VECTORS
 
-DOUBTFUL = -1.0
-
-# Coordinates with a total of their own. 128 float32 additions err by at most 7.6e-6.
-_BLOCK = 128
+_BLOCK = 128  # so many float32 additions err by at most 7.6e-6
 
 
 def tile_type(dtype: Any, depth: int, formula: Formula) -> Any:
     """float32 where the data have it and it keeps a distance within 1e-5, or else float64."""
     deepest = 0 if type(formula) is Minkowski else 4096 if formula.p == 1 else 16384
     return dtype if depth <= deepest else np.dtype(np.float64)
+
+
+def tile_cost(depth: int, formula: Formula) -> int:
+    """The work of one pair in a tile, counted in coordinates of a Euclidean distance."""
+    return (depth + 8) * (16 if type(formula) is Minkowski else 1)
 
 
 def panel_width(dtype: Any) -> int:
@@ -56,10 +54,11 @@ def as_panels(rows: Array) -> Array:
 def _transpose_into(panels: Array, rows: Array) -> None:
     count, depth, width = panels.shape
     for panel in range(count):
-        for lane in range(width):
-            source = np.uint64(min(panel * width + lane, len(rows) - 1))
-            for at in range(depth):
-                panels[panel, at, lane] = rows[source, at]
+        for first in range(0, depth, 64):
+            for lane in range(width):
+                source = np.uint64(min(panel * width + lane, len(rows) - 1))
+                for at in range(np.uint64(first), np.uint64(min(first + 64, depth))):
+                    panels[panel, at, lane] = rows[source, at]
 
 
 class Tile:
@@ -74,6 +73,7 @@ class Tile:
         self.depth = rows.shape[1]
         self.lanes = 8 * REGISTER_BYTES // bits_in(panels.element)
         self.width = TILE_VECTORS * self.lanes
+        self._zeros = [zeros(builder, panels.element, self.lanes)] * (TILE_ROWS * TILE_VECTORS)
 
     def pairs_at(self, at: Any) -> Any:
         """One coordinate of every pair, row by row: the row's, and those of some lanes."""
@@ -90,78 +90,22 @@ class Tile:
         def step(totals: list[Lanes], at: Any) -> list[Lanes]:
             return [add(total, x, y) for total, (x, y) in zip(totals, self.pairs_at(at))]
 
-        empty = zeros(self._builder, self._panels.element, self.lanes)
-        return fold([empty] * (TILE_ROWS * TILE_VECTORS), start, stop, 1, step)
+        return fold(self._zeros, start, stop, 1, step)
 
-    def totals(self, formula_class: type, p: Any) -> list[Lanes]:
-        builder, steps = self._builder, STEPS[formula_class]
+    def run_in_blocks(self, depth: Any, block: int, add: Any, merge: Any = operator.add) -> Any:
+        """Each block of coordinates has a total of its own, so that errors cannot pile up."""
+        builder = self._builder
 
         def add_block(totals: list[Lanes], start: Any) -> list[Lanes]:
-            stop = lesser(builder, builder.add(start, INT64(_BLOCK)), self.depth)
-            parts = self.run(start, stop, lambda total, x, y: steps.add(total, x, y, p))
-            return [steps.merge(total, part) for total, part in zip(totals, parts)]
+            parts = self.run(start, lesser(builder, builder.add(start, INT64(block)), depth), add)
+            return [merge(total, part) for total, part in zip(totals, parts)]
 
-        empty = zeros(builder, self._panels.element, self.lanes)
-        return fold([empty] * (TILE_ROWS * TILE_VECTORS), INT64(0), self.depth, _BLOCK, add_block)
+        return fold(self._zeros, INT64(0), depth, block, add_block)
+
+    def totals(self, formula_class: type, p: Any) -> list[Lanes]:
+        steps = STEPS[formula_class]
+        return self.run_in_blocks(self.depth, _BLOCK, partial(steps.add, p=p), steps.merge)
 
 
 def by_row(vectors: list[Lanes]) -> list[list[Lanes]]:
     return [vectors[at : at + TILE_VECTORS] for at in range(0, len(vectors), TILE_VECTORS)]
-
-
-def _fill_tile(
-    _: Any,
-    out: Any,
-    top: Any,
-    left: Any,
-    rows: Any,
-    first: Any,
-    panels: Any,
-    panel: Any,
-    formula: Any,
-    low: Any,
-    high: Any,
-) -> Any:
-    """Write a tile's distances into `out`, where row 0 and panel 0 meet at `top` and `left`.
-
-    A total below `low` or above `high` is written as DOUBTFUL, and the result says if any was.
-    """
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        out, top, left, *place, p, low, high = arguments(context, builder, signature, values)
-        tile = Tile(builder, *place)
-        totals = tile.totals(formula.instance_class, p)
-        doubts = [(total < low) | (total > high) for total in totals]
-        finish = STEPS[formula.instance_class].finish
-        distances = [
-            finish(total, p).where(~doubt, DOUBTFUL).to(out.element)
-            for total, doubt in zip(totals, doubts)
-        ]
-        left = builder.add(left, builder.mul(place[-1], INT64(tile.width)))
-        _store(builder, out, [builder.add(top, i) for i in tile.indices], left, distances)
-        return reduce(or_, doubts).any()
-
-    index, number = types.intp, types.float64
-    kinds = (out, index, index, rows, index, panels, index, formula, number, number)
-    return types.boolean(*kinds), emit
-
-
-def _store(builder: Any, out: Grid, indices: list[Any], left: Any, vectors: list[Lanes]) -> None:
-    """Store a tile, by way of a scratch tile if it hangs over the right edge."""
-    lanes = vectors[0].count
-    width = TILE_VECTORS * lanes
-    count = lesser(builder, builder.sub(out.shape[1], left), INT64(width))
-    overhangs = builder.icmp_signed("<", count, INT64(width))
-    scratch = cgutils.alloca_once(builder, ir.ArrayType(out.element, TILE_ROWS * width))
-    spares = [cgutils.gep_inbounds(builder, scratch, 0, i * width) for i in range(TILE_ROWS)]
-    targets = [out.address(index, left, count=count) for index in indices]
-    for target, spare, row in zip(targets, spares, by_row(vectors)):
-        address = builder.select(overhangs, spare, target)
-        for i, vector in enumerate(row):
-            vector.store(builder.gep(address, [INT64(i * lanes)]))
-    with builder.if_then(overhangs, likely=False):
-        for target, spare in zip(targets, spares):
-            cgutils.raw_memcpy(builder, target, spare, count, bits_in(out.element) // 8)
-
-
-fill_tile: Any = intrinsic(_fill_tile)

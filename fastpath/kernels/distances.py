@@ -15,36 +15,37 @@ from ..geometry import all_pairs, careful, pair
 from ..geometry.formulas import formula_for
 from ..geometry.grid import row
 from ..geometry.pair import LEAST_SQUARE, MOST_SQUARE, WIDE_ANGLE, measure, put
-from ..geometry.rows import packed, row_spans
+from ..geometry.rows import float_type, over_rows, over_vectors, packed
 from ..geometry.totals import three_products
 from ..jit import Array, kernel
 
 
 def distance(a: Array, b: Array, p: float) -> float:
-    formula = formula_for(p)
+    between = pair.BY_POWER.get(p, pair.minkowski)
     if len(a) <= threads.ROWS_PER_PIECE:
-        return pair.distance(a, b, formula)
+        return between(a, b, p)
     if p == COSINE:
         rough = 1 - cosine_similarity(a, b)
-        return pair.distance(a, b, formula) if rough < WIDE_ANGLE else rough
-    parts = threads.run_all(
-        lambda span: pair.distance(a[span], b[span], formula), threads.spans(len(a))
-    )
-    return pair.distance(np.array(parts), np.zeros(len(parts)), formula)
+        return between(*_both_packed(a, b), p) if rough < WIDE_ANGLE else rough
+    parts = over_vectors(lambda x, y: between(x, y, p), a, b)
+    return between(np.array(parts), np.zeros(len(parts)), p)
 
 
 def cosine_similarity(a: Array, b: Array) -> float:
     if len(a) <= threads.ROWS_PER_PIECE:
         ab, aa, bb = _products(a, b)
     else:
-        parts = threads.run_all(lambda span: _products(a[span], b[span]), threads.spans(len(a)))
-        ab, aa, bb = map(sum, zip(*parts))
+        ab, aa, bb = map(sum, zip(*over_vectors(_products, a, b)))
     if LEAST_SQUARE < aa < MOST_SQUARE and LEAST_SQUARE < bb < MOST_SQUARE:
         cosine = ab / math.sqrt(aa * bb)
     else:
-        cosine, gap = careful.cosine(a, b)
+        cosine, gap = careful.cosine(*_both_packed(a, b))
         cosine = 1 - gap if gap < WIDE_ANGLE else cosine
     return 1.0 if cosine > 1 else -1.0 if cosine < -1 else cosine
+
+
+def _both_packed(a: Array, b: Array) -> tuple[Array, Array]:
+    return packed(a, float_type(a, b)), packed(b, float_type(a, b))
 
 
 @kernel
@@ -60,7 +61,7 @@ def paired(a: Array, b: Array, p: float) -> Array:
             left, right = packed(a[span], out.dtype), packed(b[span], out.dtype)
             return _fill_paired(out[span], left, right, formula)
 
-        return any(threads.run_all(work, row_spans(a)))
+        return any(over_rows(work, a))
 
     return _filled((len(a),), a, b, fill)
 
@@ -78,7 +79,7 @@ def pairwise(a: Array, b: Array, p: float) -> Array:
 
 
 def _filled(shape: tuple[int, ...], a: Array, b: Array, fill: Callable[[Array], bool]) -> Array:
-    out = np.empty(shape, np.promote_types(a.dtype, b.dtype))
+    out = np.empty(shape, float_type(a, b))
     if fill(out):  # a distance was beyond float32's range
         out = np.empty(shape, np.float64)
         fill(out)

@@ -1,4 +1,7 @@
-"""Users' vectors and matrices in the form that the kernels loop over: here, float arrays."""
+"""Users' vectors and matrices in the form that the kernels loop over: here, arrays.
+
+A large array keeps its type and layout. Kernels convert it a piece at a time, with no whole copy.
+"""
 
 from __future__ import annotations
 
@@ -7,9 +10,18 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from refimpl.shapes import as_matrix, as_vector, as_vector_or_matrix, shapes_differ
+from refimpl.shapes import (
+    LAST_EXACT_INTEGER,
+    as_matrix,
+    as_vector,
+    as_vector_or_matrix,
+    require_exact_column,
+    shapes_differ,
+)
 
-from ..arrays import as_column, float_array
+from .. import threads
+from ..arrays import float_array, real_array
+from ..geometry.rows import float_type
 from ..jit import Array
 
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
@@ -25,32 +37,59 @@ def two_vectors(a: Any, b: Any) -> tuple[Array, Array]:
     a, b = _vector(a, "a"), _vector(b, "b")
     if len(a) != len(b):
         raise shapes_differ(a, b)
-    if a.dtype != b.dtype:
-        return a.astype(_FLOAT64, copy=False), b.astype(_FLOAT64, copy=False)
-    return a, b
+    if len(a) > threads.ROWS_PER_PIECE:
+        return a, b
+    dtype = float_type(a, b)
+    return np.ascontiguousarray(a, dtype), np.ascontiguousarray(b, dtype)
 
 
 def _vector(values: Any, name: str) -> Array:
-    array = as_column(float_array(values))
-    return np.array(as_vector(values, name)) if array is None or not array.size else array
+    array = _numbers(values, name)
+    if array is None or array.shape[1:] not in ((), (1,)):
+        return np.array(as_vector(values, name))
+    return array if array.ndim == 1 else array[:, 0]
 
 
 def matrix(values: Any, name: str) -> Array:
-    array = float_array(values)
-    if array is None or array.ndim != 2 or not array.size:
-        return np.array(as_matrix(values, name))
-    return array
+    array = _numbers(values, name)
+    return np.array(as_matrix(values, name)) if array is None or array.ndim != 2 else array
 
 
 def vector_or_matrix(values: Any, name: str) -> Array:
-    array = float_array(values)
-    if array is None or array.ndim > 2 or not array.size:
-        return np.array(as_vector_or_matrix(values, name))
-    return array
+    array = _numbers(values, name)
+    return np.array(as_vector_or_matrix(values, name)) if array is None or array.ndim > 2 else array
+
+
+def _numbers(values: Any, name: str) -> Array | None:
+    """An array whose elements float64 holds exactly, or None if the reference must look at it."""
+    array = real_array(values)
+    if array is None or not array.size:
+        return None
+    if (
+        hasattr(values, "columns")
+        and array.dtype == _FLOAT64
+        and not _is_within_exact_integers(array)
+    ):
+        for j in np.flatnonzero((abs(array) >= LAST_EXACT_INTEGER).any(axis=0)).tolist():
+            require_exact_column(values, name, j)
+    if array.dtype.kind == "f":
+        return float_array(array)
+    return array if array.itemsize < 8 or _is_within_exact_integers(array) else None
+
+
+def _is_within_exact_integers(array: Array) -> bool:
+    def is_within(piece: Array) -> bool:
+        return -LAST_EXACT_INTEGER < piece.min().item() <= piece.max().item() < LAST_EXACT_INTEGER
+
+    if array.size <= threads.ROWS_PER_PIECE:
+        return is_within(array)
+    rows = array.T if array.flags.f_contiguous else array
+    spans = threads.spans(len(rows), max(1, threads.ROWS_PER_PIECE // 2 * len(rows) // rows.size))
+    return all(threads.run_all(lambda span: is_within(rows[span]), spans))
 
 
 def bytes_per_number(a: Array, b: Array) -> int:
-    return max(a.itemsize, b.itemsize)
+    return float_type(a, b).itemsize
 
 
 def first_nan(rows: Array) -> tuple[int, int] | None:

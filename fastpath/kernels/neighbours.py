@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from .. import threads
-from ..geometry import heaps
+from ..geometry import heaps, tree
 from ..geometry.formulas import formula_for
-from ..geometry.rows import packed
+from ..geometry.rows import float_type, packed
 from ..geometry.search import FoundNan, best_points
 from ..jit import Array
 from . import matrices
 
 _BATCH = 2048  # queries that share one pass over the points
+_TREE_BATCH = 256
 _LONG_SEARCH = 10**11  # coordinates to compare, from which a NaN is looked for beforehand
 
 
@@ -20,16 +23,20 @@ def nearest(queries: Array, points: Array, k: int, p: float) -> tuple[Array, Arr
     is_long = len(queries) * points.size > _LONG_SEARCH
     if matrices.first_nan(queries) or (is_long and matrices.first_nan(points)):
         return None
-    dtype, formula = np.promote_types(queries.dtype, points.dtype), formula_for(p)
+    dtype, formula = float_type(queries, points), formula_for(p)
     indices, distances = np.empty((len(queries), k), np.int64), np.empty((len(queries), k))
 
+    uses_tree = tree.suits(queries, points, formula)
+    find = tree.Tree(points, dtype).best_points if uses_tree else partial(best_points, points)
+
     def search(batch: slice) -> None:
-        best = best_points(packed(queries[batch], dtype), points, k, formula)
+        best = find(packed(queries[batch], dtype), k, formula)
         heaps.drain(best, indices[batch], distances[batch].view(np.int64))
 
-    batches = threads.spans(len(queries), max(1, min(_BATCH, threads.ROWS_PER_PIECE // k)))
+    size = min(_TREE_BATCH if uses_tree else _BATCH, threads.ROWS_PER_PIECE // k)
+    batches = threads.spans(len(queries), max(1, size))
     try:
-        if points.size <= threads.ROWS_PER_PIECE:  # too few to share out, so share the queries
+        if uses_tree or points.size <= threads.ROWS_PER_PIECE:  # then a batch is a short piece
             threads.run_all(search, batches)
         else:
             for batch in batches:

@@ -11,6 +11,7 @@ from refimpl.scaling import times_two_to
 
 from .. import threads
 from ..geometry.pair import LEAST_TOTAL
+from ..geometry.rows import float_type, over_vectors
 from ..geometry.totals import product
 from ..jit import Array, kernel
 from . import distances
@@ -51,10 +52,7 @@ def transpose(m: Array) -> Array:
 
 
 def dot(a: Array, b: Array) -> float:
-    if len(a) <= threads.ROWS_PER_PIECE:
-        total = _dot(a, b)
-    else:
-        total = sum(threads.run_all(lambda span: _dot(a[span], b[span]), threads.spans(len(a))))
+    total = _dot(a, b) if len(a) <= threads.ROWS_PER_PIECE else sum(over_vectors(_dot, a, b))
     return total if math.isfinite(total) else _dot_beyond_range(a, b)
 
 
@@ -64,21 +62,21 @@ def _dot(a: Array, b: Array) -> float:
 
 
 def _dot_beyond_range(a: Array, b: Array) -> float:
+    a, b = a.astype(np.float64, copy=False), b.astype(np.float64, copy=False)
     with np.errstate(all="ignore"):
         unbounded = ~(np.isfinite(a) & np.isfinite(b))
         if unbounded.any():
-            return float(np.multiply(a[unbounded], b[unbounded], dtype=np.float64).sum())
+            return float((a[unbounded] * b[unbounded]).sum())
         a_exponent, b_exponent = (math.frexp(abs(x).max())[1] for x in (a, b))
         products = np.ldexp(a, -a_exponent) * np.ldexp(b, -b_exponent)
     return times_two_to(math.fsum(products), a_exponent + b_exponent)
 
 
 def norm(x: Array, p: float) -> float:
-    x = x.ravel(order="K")
+    x = x if x.ndim == 1 else x.ravel(order="K")
     if len(x) > threads.ROWS_PER_PIECE:
-        parts = threads.run_all(lambda span: _norm(x[span], p), threads.spans(len(x)))
-        x = np.array(parts)
-    return _norm(x, p)
+        return _norm(np.array(over_vectors(lambda piece: _norm(piece, p), x)), p)
+    return _norm(np.ascontiguousarray(x, float_type(x, x)), p)
 
 
 def _norm(x: Array, p: float) -> float:

@@ -1,0 +1,162 @@
+"""Vectors, distances and neighbours."""
+
+import faiss
+import numkong
+import numpy as np
+import simsimd
+from scipy.spatial import KDTree, distance
+from sklearn import metrics
+from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
+
+import twinmetrics as tm
+from fastpath.threads import thread_count
+
+from .races import OURS, Race, calling, entries
+
+THREADS, K = thread_count(), 10
+TOLERANCE = {"float32": 1e-4, "float64": 1e-9}
+
+
+def normal(dtype, *shapes):
+    def make():
+        rng = np.random.default_rng(0)
+        return tuple(rng.standard_normal(shape, dtype) for shape in shapes)
+
+    return make
+
+
+def unchecked(function):
+    """An entrant that does less than the job, so that its answer cannot be compared."""
+
+    def call(*data):
+        function(*data)
+
+    return calling(call)
+
+
+def pairwise(metric, depth, dtype):
+    entrants = {
+        OURS: calling(tm.pairwise_distances, metric=metric),
+        "scikit-learn": calling(metrics.pairwise_distances, metric=metric),
+    }
+    if depth <= 128:  # beyond that these take seconds, and are far behind
+        entrants["simsimd"] = calling(simsimd.cdist, metric=metric, threads=THREADS)
+    if depth <= 16:
+        entrants["scipy"] = calling(distance.cdist, metric=metric)
+    if (metric, dtype) == ("euclidean", "float32"):
+        entrants["faiss, squared"] = unchecked(faiss.pairwise_distances)
+    make = normal(dtype, (2400, depth), (2560, depth))
+    # Peers lose the small distances to cancellation, so the largest of each row stands for it.
+    farthest = {"answer": lambda result: np.asarray(result).max(axis=1), "tolerance": 1e-4}
+    product = {OURS: entrants[OURS], "A @ B.T": unchecked(lambda a, b: a @ b.T)}
+    name = f"pairwise_distances {metric} d={depth} {dtype}"
+    # Either target will do: twice the fastest peer, or within 1.1 of a bare matrix product.
+    return [
+        Race(name, make, entrants, target=2, **farthest),
+        Race(f"{name}, or the product", make, product, target=round(1 / 1.1, 2), **farthest),
+    ]
+
+
+def against_cdist(metric, theirs, rows, depth, **options):
+    entrants = {
+        OURS: calling(tm.pairwise_distances, metric=metric, **options),
+        "scipy": calling(distance.cdist, metric=theirs, **options),
+    }
+    make = normal("float64", (rows, depth), (2560, depth))
+    return Race(f"pairwise_distances {metric} d={depth}", make, entrants, target=4)
+
+
+def scikit_learn_nearest(queries, points):
+    return NearestNeighbors(n_neighbors=K).fit(points).kneighbors(queries)[0]
+
+
+def search(count, depth, target):
+    entrants = {
+        OURS: calling(lambda queries, points: tm.nearest(queries, points, K).distances),
+        "faiss": calling(lambda queries, points: np.sqrt(faiss.knn(queries, points, K)[0])),
+    }
+    if depth <= 128:
+        entrants["scikit-learn"] = calling(scikit_learn_nearest)
+    make = normal("float32", (count, depth), (100_000, depth))
+    return Race(f"nearest {count} × 100k d={depth}", make, entrants, target, tolerance=1e-4)
+
+
+def paired(metric, depth, dtype):
+    entrants = {
+        OURS: calling(tm.paired_distances, metric=metric),
+        "simsimd": calling(getattr(simsimd, metric)),
+        "numkong": calling(getattr(numkong, metric.replace("cosine", "angular"))),
+    }
+    make = normal(dtype, (100_000, depth), (100_000, depth))
+    name = f"paired_distances {metric} d={depth} {dtype}"
+    return Race(name, make, entrants, 1.5, TOLERANCE[dtype], answer=np.asarray)
+
+
+def duel(name, make, ours, peer, theirs, target=None):
+    return Race(name, make, {OURS: calling(ours), peer: calling(theirs)}, target)
+
+
+def labelled():
+    return *normal("float64", (1000, 32), (50_000, 32))(), np.arange(50_000) % 5
+
+
+PAIR = normal("float64", 768, 768)
+LONG, TWO_LONG = normal("float64", 10**7), normal("float64", 10**7, 10**7)
+
+RACES = [
+    *(
+        race
+        for metric in ("euclidean", "cosine")
+        for dtype, depths in (("float32", (2, 16, 128, 768, 1536)), ("float64", (16, 128, 768)))
+        for depth in depths
+        for race in pairwise(metric, depth, dtype)
+    ),
+    *(against_cdist("manhattan", "cityblock", 2400, depth) for depth in (16, 128)),
+    *(against_cdist("chebyshev", "chebyshev", 2400, depth) for depth in (16, 128)),
+    against_cdist("minkowski", "minkowski", 240, 16, p=3),
+    *(search(1000, depth, target=2.5) for depth in (16, 128, 768)),
+    *(search(1, depth, target=1.5) for depth in (16, 128, 768)),
+    duel(
+        "nearest 100k × 100k d=3",
+        normal("float64", (100_000, 3), (100_000, 3)),
+        lambda queries, points: tm.nearest(queries, points, K).distances,
+        "scipy",
+        lambda queries, points: KDTree(points).query(queries, K, workers=THREADS)[0],
+    ),
+    duel(
+        "knn_scores 1000 × 50k d=32",
+        labelled,
+        lambda *data: tm.knn_scores(*data, K).scores,
+        "scikit-learn",
+        lambda queries, *known: KNeighborsClassifier(K).fit(*known).predict_proba(queries),
+    ),
+    *(paired("euclidean", depth, "float32") for depth in (16, 128, 768)),
+    paired("euclidean", 128, "float64"),
+    paired("cosine", 128, "float32"),
+    duel("euclidean d=768", PAIR, tm.euclidean, "scipy", distance.euclidean, target=4),
+    duel("cosine_distance d=768", PAIR, tm.cosine_distance, "scipy", distance.cosine, target=4),
+    duel(
+        "cosine_similarity d=768",
+        PAIR,
+        tm.cosine_similarity,
+        "scipy",
+        lambda a, b: 1 - distance.cosine(a, b),
+    ),
+    duel("minkowski d=768", lambda: (*PAIR(), 3), tm.minkowski, "scipy", distance.minkowski),
+    duel("add 10M", TWO_LONG, tm.add, "numpy", np.add),
+    duel("scale 10M", lambda: (*LONG(), 3.0), tm.scale, "numpy", np.multiply),
+    duel("dot 10M", TWO_LONG, tm.dot, "numpy", np.dot),
+    duel("norm 10M", LONG, tm.norm, "numpy", np.linalg.norm),
+    duel(
+        "transpose 3k × 3k",
+        normal("float64", (3000, 3000)),
+        tm.transpose,
+        "numpy",
+        lambda m: m.T.copy("K"),
+    ),
+]
+
+
+@entries(RACES)
+def test_distances(run_race, race, entrant):
+    run_race(race, entrant)

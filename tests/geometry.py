@@ -1,0 +1,76 @@
+"""Matrices that trouble distance code, and how closely their distances must agree."""
+
+import math
+
+import numpy as np
+from hypothesis import strategies as st
+
+METRICS = {
+    "euclidean": {},
+    "cosine": {"metric": "cosine"},
+    "manhattan": {"metric": "manhattan"},
+    "chebyshev": {"metric": "chebyshev"},
+    "p=2.5": {"metric": "minkowski", "p": 2.5},
+    "p=200": {"metric": "minkowski", "p": 200},
+}
+
+
+def _spoiled(rows, rng, values):
+    for value in values:
+        rows[rng.integers(len(rows)), rng.integers(rows.shape[1])] = value
+    return rows
+
+
+def _scaled(rows, rng, span):
+    return rows * 10.0 ** rng.integers(-span, span, (len(rows), 1))
+
+
+# Each takes normal rows, a generator, and the largest power of ten that suits the type.
+KINDS = {
+    "normal": lambda rows, rng, span: rows,
+    "ties": lambda rows, rng, span: np.round(rows),
+    "offset": lambda rows, rng, span: rows + (1.7e9 if span > 40 else 1e4),
+    "huge": lambda rows, rng, span: rows * 10.0**span,
+    "tiny": lambda rows, rng, span: rows * 10.0**-span,
+    "every scale": _scaled,
+    "repeats": lambda rows, rng, span: rows[rng.integers(min(3, len(rows)), size=len(rows))],
+    "parallel": lambda rows, rng, span: rows[:1] * rng.uniform(0.5, 2, (len(rows), 1)),
+    "clusters": lambda rows, rng, span: rows * 1e-4 + rng.integers(-1, 2, (len(rows), 1)),
+    "zero rows": lambda rows, rng, span: rows * rng.integers(2, size=(len(rows), 1)),
+    "sorted": lambda rows, rng, span: np.sort(rows, axis=0),
+    "infinite": lambda rows, rng, span: _spoiled(rows, rng, [np.inf, -np.inf, np.inf]),
+    "nan": lambda rows, rng, span: _spoiled(rows, rng, [np.nan, np.inf]),
+}
+
+
+def two_matrices(kind, a_rows, b_rows, depth, dtype, seed=0):
+    rng = np.random.default_rng(seed)
+    span = 300 if np.dtype(dtype) == np.float64 else 30
+    rows = KINDS[kind](rng.normal(size=(a_rows + b_rows, depth)), rng, span).astype(dtype)
+    return rows[:a_rows], rows[a_rows:]
+
+
+def cases(most_rows=20):
+    """The arguments of `two_matrices`."""
+    return st.tuples(
+        st.sampled_from(list(KINDS)),
+        st.integers(1, most_rows),
+        st.integers(1, 2 * most_rows),
+        st.sampled_from([1, 2, 3, 8, 17, 35]),
+        st.sampled_from(["float32", "float64"]),
+        st.integers(0, 1000),
+    )
+
+
+def assert_close(actual, wanted, options):
+    """Distances agree as closely as their type promises."""
+    actual, wanted = np.asarray(actual), np.asarray(wanted)
+    assert actual.shape == wanted.shape
+    allowed = (1e-5 if actual.dtype == np.float32 else 1e-12) * wanted
+    if options.get("metric") == "cosine":
+        allowed += 8 * float(np.finfo(actual.dtype).eps) * np.sqrt(wanted)
+    finite = np.isfinite(wanted)
+    np.testing.assert_array_equal(actual[~finite], wanted[~finite])
+    errors = abs(actual[finite] - wanted[finite])
+    is_close = errors <= allowed[finite] + math.ulp(0.0) * (wanted[finite] > 0)
+    assert is_close.all(), (actual[finite][~is_close], wanted[finite][~is_close])
