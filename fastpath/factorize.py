@@ -111,8 +111,11 @@ def _number(data: Array, bounds: Array | None, codes: Array, firsts: Array, tabl
             start, size = bounds[row], bounds[row + 1] - bounds[row]
         first, second = _word(data, start, size), _word(data, start + 8, size - 8)
         digest = (first + np.uint64(size)) * _MIX + second
-        for at in range(16, size, 8):
-            digest = (digest ^ digest >> np.uint64(29)) * _MIX + _word(data, start + at, size - at)
+        at, last = start + 16, start + size - 8  # the last word may overlap the one before
+        while at < start + size:
+            digest = (digest << np.uint64(13) | digest >> np.uint64(51)) * np.uint64(9)
+            digest += _load_word(data, min(at, last))
+            at += 8
         slot = ((digest ^ digest >> np.uint64(32)) * _MIX) >> np.uint64(40)
         while True:
             slot &= mask
@@ -129,11 +132,11 @@ def _number(data: Array, bounds: Array | None, codes: Array, firsts: Array, tabl
             unlike = kinds[kind, 1] ^ np.uint64(size)
             unlike |= (kinds[kind, 2] ^ first) | (kinds[kind, 3] ^ second)
             if not unlike:
-                other = np.int64(kinds[kind, 0])
-                for at in range(16, size, 8):
-                    unlike |= _word(data, start + at, size - at) ^ _word(
-                        data, other + at, size - at
-                    )
+                at, back = start + 16, start - np.int64(kinds[kind, 0])
+                while at < start + size:
+                    at = min(at, last)
+                    unlike |= _load_word(data, at) ^ _load_word(data, at - back)
+                    at += 8
                 if not unlike:
                     break
             slot += np.uint64(1)

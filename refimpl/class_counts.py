@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 from .checks import checked_weights, require_choice, require_length
@@ -26,12 +27,21 @@ class CodedRows(NamedTuple):
 
 
 def coded_rows(
-    truth: Column, predicted: Column, labels: Any, sample_weight: Any, kernels: Kernels
+    truth: Column,
+    predicted: Column,
+    labels: Any,
+    sample_weight: Any,
+    kernels: Kernels,
+    check_count: Callable[[int], None] = lambda classes: None,
 ) -> CodedRows:
-    """Two converted columns of labels, checked against each other and against `labels`."""
+    """Two converted columns of labels, checked against each other and against `labels`.
+
+    `check_count` may refuse the number of classes, before time is spent on each of them.
+    """
     require_length(predicted, "y_pred", len(truth))
     weights = checked_weights(sample_weight, len(truth), kernels)
     true_labels, truth = kernels.labels.encode(truth)
+    check_count(len(true_labels))
     guesses, predicted = kernels.labels.encode(predicted)
     if labels is None:
         _refuse_scores(true_labels, truth, guesses, predicted, kernels)
@@ -39,6 +49,7 @@ def coded_rows(
         classes = in_order(dict.fromkeys([*true_labels, *guesses]))
     else:
         classes = checked_classes(labels)
+    check_count(len(classes))
     truth = codes_among(classes, true_labels, truth, "y_true", kernels)
     predicted = codes_among(classes, guesses, predicted, "y_pred", kernels)
     return CodedRows(classes, truth, predicted, weights)
@@ -98,22 +109,31 @@ def averaged(per_class: dict[Label, Confusion], rate: str, how: str) -> tuple[fl
     """One rate over all the classes, and the reason if it is undefined."""
     rate = checked_rate(rate)
     require_choice(how, "average", AVERAGES)
-    present = {label: counts for label, counts in per_class.items() if occurs(counts)}
     if how == "micro":
-        pooled = Confusion._make(map(math.fsum, zip(*present.values())))
+        present = list(filter(occurs, per_class.values()))
+        pooled = Confusion._make(math.fsum([c[cell] for c in present]) for cell in range(4))
         return getattr(pooled, rate), pooled.why_undefined(rate)
     values, weights = [], []
-    for label, counts in present.items():
-        weight = counts.tp + counts.fn if how == "weighted" else 1
+    for counts, classes in _alike(per_class.values()).items():
+        weight = classes * (counts.tp + counts.fn if how == "weighted" else occurs(counts))
         if weight:
             value = getattr(counts, rate)
             if math.isnan(value):
+                label = next(label for label in per_class if per_class[label] == counts)
                 return value, f"with {brief(label)} as positive, {counts.why_undefined(rate)}"
             values.append(value)
             weights.append(weight)
     heaviest = max(weights)
     shares = [weight / heaviest for weight in weights]
     return math.fsum(v * share for v, share in zip(values, shares)) / math.fsum(shares), None
+
+
+def _alike(per_class: Collection[Confusion]) -> dict[Confusion, int]:
+    """How many classes have each set of counts. Among thousands of classes, most repeat."""
+    classes: dict[Confusion, int] = defaultdict(int)
+    for counts in per_class:
+        classes[counts] += 1
+    return classes
 
 
 def overall(per_class: Collection[Confusion]) -> dict[str, float]:

@@ -112,9 +112,9 @@ def _scaled_mean(
     kernels: Kernels,
 ) -> tuple[float, float]:
     """The mean error, and what the differences were multiplied by to keep it within float64."""
-    truth = kernels.convert.numbers(y_true, "y_true")
+    truth = kernels.losses.amounts(y_true, "y_true")
     require_rows(truth, "y_true")
-    predicted = kernels.convert.numbers(y_pred, "y_pred")
+    predicted = kernels.losses.amounts(y_pred, "y_pred")
     require_length(predicted, "y_pred", len(truth))
     weights = checked_weights(sample_weight, len(truth), kernels)
     mean = mean_error(truth, predicted, weights)

@@ -90,8 +90,7 @@ def confusion_matrix(
     """
     truth = label_column(y_true, "y_true", kernels)
     predicted = label_column(y_pred, "y_pred", kernels)
-    rows = coded_rows(truth, predicted, labels, sample_weight, kernels)
-    _require_table_fits(len(rows.classes))
+    rows = coded_rows(truth, predicted, labels, sample_weight, kernels, _require_table_fits)
     per_class = count_classes(rows, kernels)
     if labels is None and not all(map(occurs, per_class.values())):
         per_class = {label: counts for label, counts in per_class.items() if occurs(counts)}

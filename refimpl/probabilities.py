@@ -59,9 +59,11 @@ def class_rows(
 
 
 def _default_classes(seen: list[Label], y_score: Any) -> tuple[Label, ...]:
-    """A table's column names, if they are the text labels; otherwise the labels, sorted."""
+    """A table's column names, if they are the labels; otherwise the labels, sorted."""
     names = tuple(getattr(y_score, "column_names", getattr(y_score, "columns", ())))
-    is_named = all(isinstance(name, str) for name in names) and set(seen) <= set(names)
+    # Numbers may be only the default names, so they must match the labels one for one.
+    is_text = all(isinstance(name, str) for name in names)
+    is_named = set(seen) <= set(names) if is_text else set(seen) == set(names)
     return checked_classes(names) if is_named else in_order(seen)
 
 

@@ -89,6 +89,15 @@ def test_small_integers_do_not_wrap(backend):
     assert backend.rmse(truth, predicted) == backend.mae(truth, predicted) == 255
 
 
+@pytest.mark.parametrize("dtype", ["i8", "u8", ">i8"])
+def test_large_integers_are_exact_or_refused(dtype):
+    truth = np.array([2**53 - 1, 2**60], dtype)
+    assert assert_twins("mae", truth, np.array([2**53 - 5, 2**60], dtype)) == 2
+    assert assert_twins("mae", truth[:1], np.array([0], dtype)) == 2**53 - 1
+    error = assert_twins("mae", truth, np.array([2**53 + 1, 0], dtype))
+    assert "y_pred[0] is 9007199254740993: float64 cannot hold it" in str(error)
+
+
 @pytest.mark.parametrize("name", ["log_loss", "brier_score", "rmse", "mae"])
 def test_a_long_constant_column_costs_no_accuracy(name):
     loss, rows = getattr(fastpath, name), 1_200_000
@@ -110,7 +119,7 @@ def test_losses_are_scikit_learns(pieces, backend, classes):
 
 
 @pytest.mark.parametrize("strategy", ["uniform", "quantile"])
-@pytest.mark.parametrize("bins", [1, 5, 10, 33])
+@pytest.mark.parametrize("bins", [1, 5, 10, 33, 250])
 @pytest.mark.parametrize("digits", [1, 2, 15])
 def test_calibration_is_scikit_learns(backend, strategy, bins, digits):
     truth, scores, _ = sample(998)
@@ -145,6 +154,7 @@ def test_columns_are_matched_to_classes(name):
     assert_same(assert_twins(name, codes, matrix.astype("f4")), wanted, rel=1e-6)
     for table in (pd.DataFrame, pl.DataFrame, pa.table):
         assert_same(assert_twins(name, truth, table(dict(zip(names, matrix.T)))), wanted)
+    assert_same(assert_twins(name, codes, pd.DataFrame(matrix)[[2, 0, 1]]), wanted)
     one_class = assert_twins(name, ["a"], [[0.0, 0.5, 0.5]], labels=names)
     assert one_class == pytest.approx(math.log(2) if name == "log_loss" else 0.5)
 

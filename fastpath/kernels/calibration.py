@@ -10,6 +10,9 @@ from .. import threads
 from ..jit import Array, kernel
 from ..totals import totals
 
+_BLOCK = 1024
+_FEW_EDGES = 200  # up to here, comparing with every edge in vectors beats a binary search
+
 
 def quantile_edges(scores: Array, bins: int, weights: Array | None) -> list[float]:
     edges = np.arange(1, bins)
@@ -25,11 +28,9 @@ def bin_means(
     flags: Array, scores: Array, edges: list[float], weights: Array | None
 ) -> tuple[Array, Array, Array]:
     rows, bins = len(scores), len(edges) + 1
-    padded = np.full(1 << len(edges).bit_length(), np.inf)
-    padded[: len(edges)] = edges
-    slots = np.empty(rows, np.int32)
+    cuts, slots = np.array(edges, np.float64), np.empty(rows, np.int32)
     threads.run_all(
-        lambda span: _find_slots(flags[span], scores[span], padded, slots[span]),
+        lambda span: _find_slots(flags[span], scores[span], cuts, slots[span]),
         threads.spans(rows),
     )
     counts = totals(slots.__getitem__, rows, 2 * bins, weights)
@@ -41,12 +42,20 @@ def bin_means(
     return counts[1::2][used] / sizes, (sums[0::2] + sums[1::2])[used] / sizes, sizes
 
 
-@kernel
 def _find_slots(flags: Array, scores: Array, edges: Array, slots: Array) -> None:
-    """2 × bin + flag, by a binary search with no branches, over edges padded to a power of 2."""
-    for row in range(len(scores)):
-        below, step = 0, len(edges) >> 1
-        while step:
-            below += step * (edges[np.uint64(below + step - 1)] < scores[row])
-            step >>= 1
-        slots[row] = 2 * below + flags[row]
+    """2 × bin + flag for each row."""
+    if len(edges) <= _FEW_EDGES:
+        _count_edges_below(flags, scores, edges, slots)
+    else:
+        slots[:] = 2 * edges.searchsorted(scores) + flags
+
+
+@kernel
+def _count_edges_below(flags: Array, scores: Array, edges: Array, slots: Array) -> None:
+    for start in range(0, len(scores), _BLOCK):
+        block, found = scores[start : start + _BLOCK], slots[start : start + _BLOCK]
+        for row in range(len(block)):
+            found[row] = flags[np.uint64(start + row)]
+        for edge in edges:
+            for row in range(len(block)):
+                found[row] += np.int32(2 if edge < block[row] else 0)

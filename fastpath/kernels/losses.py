@@ -4,19 +4,33 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from refimpl.kernels.losses import CLIP
 
 from .. import threads
+from ..arrays import as_column, real_array
 from ..jit import Array, kernel
+from .convert import first_outside, numbers
 
 Sums = tuple[float, float]  # of weight × loss, and of weight
 
-_BLOCK = 2048  # short sums, added up in turn, keep the rounding far below 1e-12
+_BLOCK = 1024  # short sums, added up in turn, keep the rounding far below 1e-12
 _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _LN_2 = math.log(2)
+_SURELY_EXACT = 2.0**53 - 1  # no larger integer rounds down to this
+
+
+def amounts(values: Any, name: str) -> Array:
+    column = as_column(real_array(values))
+    if column is None:
+        return numbers(values, name)
+    is_whole = column.dtype.kind in "iu" and column.dtype.isnative
+    if is_whole and first_outside(column, -_SURELY_EXACT, _SURELY_EXACT) is None:
+        return column
+    return numbers(column, name)
 
 
 def mean_log_loss(flags: Array, scores: Array, weights: Array | None) -> float:
@@ -127,12 +141,15 @@ def _error(
 @kernel(reassociate=True)
 def _log_losses(flags: Array, scores: Array, weights: Array | None) -> Sums:
     total = total_weight = 0.0
+    powers, excesses = np.empty(_BLOCK), np.empty(_BLOCK)
     for start in range(0, len(flags), _BLOCK):
+        first, size = np.uint64(start), np.uint64(min(_BLOCK, len(flags) - start))
+        for i in range(size):  # two short loops overlap their rows better than one long one
+            powers[i], excesses[i] = _split(flags[first + i], np.float64(scores[first + i]))
         losses = shares = 0.0
-        for row in range(np.uint64(start), np.uint64(min(start + _BLOCK, len(flags)))):
-            weight = 1.0 if weights is None else weights[row]
-            power, excess = _split(flags[row], np.float64(scores[row]))
-            losses -= (power * _LN_2 + _log1p(excess)) * weight
+        for i in range(size):
+            weight = 1.0 if weights is None else weights[first + i]
+            losses -= (powers[i] * _LN_2 + _log1p(excesses[i])) * weight
             shares += weight
         total, total_weight = total + losses, total_weight + shares
     return total, total_weight
@@ -155,8 +172,10 @@ def _log1p(excess: float) -> float:
     """2 atanh(s) by its series. A call to the C library's log would stop the vectorising."""
     s = excess / (2 + excess)
     z = s * s  # at most 0.03, so ten terms reach the last bit
-    tail = 1 / 11 + z * (1 / 13 + z * (1 / 15 + z * (1 / 17 + z * (1 / 19))))
-    return 2 * s * (1 + z * (1 / 3 + z * (1 / 5 + z * (1 / 7 + z * (1 / 9 + z * tail)))))
+    z2 = z * z  # terms go in pairs, so that fewer steps wait on one another
+    low = (1 / 3 + z * (1 / 5)) + z2 * (1 / 7 + z * (1 / 9))
+    high = (1 / 11 + z * (1 / 13)) + z2 * (1 / 15 + z * (1 / 17) + z2 * (1 / 19))
+    return 2 * s * (1 + z * (low + z2 * z2 * high))
 
 
 @kernel

@@ -3,8 +3,16 @@
 from __future__ import annotations
 
 import math
+from typing import Any
+
+from ..values import as_numbers
 
 CLIP = 2.0**-52
+
+
+def amounts(values: Any, name: str) -> list[float]:
+    """A column of real numbers. The twin leaves integers as they are, to spare a copy."""
+    return as_numbers(values, name)
 
 
 def mean_log_loss(flags: list[bool], scores: list[float], weights: list[float] | None) -> float:
