@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -23,18 +25,26 @@ _SHARDS = 32
 def count_batches(
     batches: Iterable[Batch], has_groups: bool, texts: list[str]
 ) -> tuple[int, Tally]:
-    counter = _Counter()
-    total = rows = empty = 0
-    for lines, columns in batches:
-        total += len(lines)
-        for text in reversed(texts):
-            matching = _matching_rows(arrow.tidied(columns.pop()), text)
-            columns = [arrow.take(cells, matching) for cells in columns]
-        values = arrow.tidied(columns[0])
-        rows += len(values)
-        empty += len(values) - int(np.count_nonzero(arrow.lengths(values)))
-        counter.add(values, arrow.tidied(columns[1]) if has_groups else None)
-    return total, Tally(rows, empty, in_order(counter.counts()))
+    counter = _Counter(has_groups)
+    total = rows = empty = merged = 0
+    waiting: list[list[Any]] = []
+    with ThreadPoolExecutor(1) as merger:  # so that reading goes on meanwhile
+        merging = merger.submit(counter.merge, [])
+        for lines, columns in batches:
+            total += len(lines)
+            for text in reversed(texts):
+                matching = _matching_rows(arrow.tidied(columns.pop()), text)
+                columns = [arrow.take(cells, matching) for cells in columns]
+            waiting.append([arrow.tidied(cells) for cells in columns])
+            rows += len(columns[0])
+            empty += int(np.count_nonzero(arrow.lengths(waiting[-1][0]) == 0))
+            # A merge goes through every text known, so it must bring more than that with it.
+            if rows - merged >= max(FEWEST_ROWS_TO_MERGE, 3 * counter.texts_known):
+                merging.result()
+                merging, waiting, merged = merger.submit(counter.merge, waiting), [], rows
+        merging.result()
+    counter.merge(waiting)
+    return total, Tally(rows, empty, in_order(counter.counts()) if rows else {})
 
 
 def _matching_rows(cells: Any, text: str) -> Any:
@@ -57,74 +67,68 @@ class _Numbering:
 
 
 class _Shard:
-    """Some of the values, and the distinct pairs that they form with groups."""
+    """Some of the values, and the pairs that they form with groups."""
 
     def __init__(self) -> None:
         self.values = _Numbering()
-        self.pairs = np.zeros(0, np.int64)  # sorted; the group above the value, 32 bits each
+        self._pairs = [(np.zeros(0, np.int32), np.zeros(0, np.int32))]  # only the first is distinct
 
     def add(self, values: list[Any], groups: Any) -> None:
         numbers = self.values.numbers(values)
-        if groups is None or len(numbers) == 0:
+        if groups is None:
             return
-        pairs = groups.astype(np.int64)
-        pairs <<= 32
-        pairs |= numbers
-        pairs.sort()
-        pairs = np.concatenate([self.pairs, _without_repeats(pairs)])
-        pairs.sort(kind="stable")  # which only has to merge the two runs
-        self.pairs = _without_repeats(pairs)
+        self._pairs.append((groups, numbers))
+        distinct, *new = (len(groups) for groups, _ in self._pairs)
+        if sum(new) > max(2 * distinct, MOST_IN_ONE_SHARD):
+            self.distinct_pairs()
 
-    def size(self) -> int:
-        return max(len(self.values.texts), len(self.pairs) // 8)
+    def distinct_pairs(self) -> tuple[Any, Any]:
+        """The number of the group, and the number of the value, of each pair."""
+        if len(self._pairs) > 1:
+            groups, values = map(np.concatenate, zip(*self._pairs))
+            bits = len(self.values.texts).bit_length()
+            possible = int(groups.max(initial=0)) + 1 << bits
+            keys = groups.astype(np.int32 if possible < 2**31 else np.int64, copy=False)
+            keys <<= bits
+            keys |= values
+            keys.sort()
+            keys = np.append(keys[:1], keys[1:].compress(keys[1:] != keys[:-1]))
+            self._pairs = [((keys >> bits).astype(np.int32), (keys & 2**bits - 1).astype(np.int32))]
+        return self._pairs[0]
 
 
 class _Counter:
-    def __init__(self) -> None:
-        self._groups, self._shards = _Numbering(), [_Shard()]
-        self._waiting_values: list[Any] = []
-        self._waiting_groups: list[Any] = []
-        self._waiting = self._rows = 0
+    def __init__(self, has_groups: bool) -> None:
+        self._groups = _Numbering() if has_groups else None
+        self._shards = [_Shard()]
+        self.texts_known = 0
 
-    def add(self, values: Any, groups: Any) -> None:
-        if len(values) == 0:
+    def merge(self, pieces: list[list[Any]]) -> None:
+        """Take in pieces, each of which has a column of values and perhaps one of groups."""
+        if not pieces:
             return
-        self._waiting_values.append(values)
-        self._waiting_groups += [] if groups is None else [groups]
-        self._waiting += len(values)
-        # A merge goes through all that is known, so it must bring more than that with it.
-        known = len(self._groups.texts) + sum(shard.size() for shard in self._shards)
-        if self._waiting >= max(FEWEST_ROWS_TO_MERGE, 4 * known):
-            self._merge()
-
-    def counts(self) -> dict[str, int]:
-        self._merge()
-        if not any(len(shard.pairs) for shard in self._shards):
-            distinct = sum(len(shard.values.texts) - 1 for shard in self._shards)
-            return {"": distinct} if self._rows else {}
-        names = self._groups.texts.to_pylist()
-        counts, occurs = np.zeros(len(names), np.int64), np.zeros(len(names), bool)
-        for shard in self._shards:
-            groups = shard.pairs >> 32
-            occurs[groups] = True
-            counts += np.bincount(groups[shard.pairs.astype(np.int32) != 0], minlength=len(names))
-        return {name: n for name, n, seen in zip(names, counts.tolist(), occurs) if seen}
-
-    def _merge(self) -> None:
-        if not self._waiting:
-            return
-        groups = self._groups.numbers(self._waiting_groups) if self._waiting_groups else None
+        groups = self._groups and self._groups.numbers([columns[1] for columns in pieces])
         if len(self._shards) == 1 and len(self._shards[0].values.texts) > MOST_IN_ONE_SHARD:
             self._split()
-        self._share_out(self._waiting_values, groups)
-        self._rows += self._waiting
-        self._waiting_values, self._waiting_groups, self._waiting = [], [], 0
+        self._share_out([columns[0] for columns in pieces], groups)
+        numberings = [self._groups, *(shard.values for shard in self._shards)]
+        self.texts_known = sum(len(numbering.texts) for numbering in numberings if numbering)
+
+    def counts(self) -> dict[str, int]:
+        if self._groups is None:
+            return {"": sum(len(shard.values.texts) - 1 for shard in self._shards)}
+        names = self._groups.texts.to_pylist()
+        counts, has_nameless = np.zeros(len(names), np.int64), False
+        for groups, values in arrow.in_order(_Shard.distinct_pairs, self._shards):
+            counts += np.bincount(groups[values != 0], minlength=len(names))
+            has_nameless |= 0 in groups[:1]
+        return dict(islice(zip(names, counts.tolist()), not has_nameless, None))
 
     def _split(self) -> None:
         whole, self._shards = self._shards[0], [_Shard() for _ in range(_SHARDS)]
-        if len(whole.pairs):
-            values = arrow.take(whole.values.texts, whole.pairs.astype(np.int32))
-            self._share_out([values], whole.pairs >> 32)
+        if self._groups:
+            groups, values = whole.distinct_pairs()
+            self._share_out([arrow.take(whole.values.texts, values)], groups)
         else:
             self._share_out([whole.values.texts], None)
 
@@ -160,7 +164,3 @@ def _by_shard(values: Any) -> tuple[Any, list[int]]:
     shards = shards % np.uint8(_SHARDS) * (lasts >= starts)
     order = shards.argsort(kind="stable")
     return order, np.searchsorted(shards[order], np.arange(_SHARDS + 1, dtype=np.uint8)).tolist()
-
-
-def _without_repeats(ordered: Any) -> Any:
-    return ordered[np.append(True, ordered[1:] != ordered[:-1])]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import sys
 from threading import Thread
@@ -31,8 +33,8 @@ def choose_pace(table: Table, asked: str, seconds_per_row: float, numba: bool) -
     is_large = asked == "fastpath" or (asked == "auto" and table.is_slow(start, seconds_per_row))
     if not is_large:
         return Pace(asked, False, False)
-    if "numpy" not in sys.modules:  # idle BLAS threads spin, on cores that the reading needs
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if "numpy" not in sys.modules:  # so the process is the command's own, not a caller's
+        _tune_process()
     if not has_pyarrow():
         if table.is_slow(_LONG_SECONDS, seconds_per_row):
             print(f"twinmetrics: large files are read much faster after {INSTALL}", file=sys.stderr)
@@ -40,6 +42,12 @@ def choose_pace(table: Table, asked: str, seconds_per_row: float, numba: bool) -
     if numba and "numba" not in sys.modules:
         Thread(target=_start_numba).start()
     return Pace(asked, True, True)
+
+
+def _tune_process() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones spin, on cores that are needed
+    gc.set_threshold(200_000)  # those imports make objects by the million, and little garbage
+    atexit.register(gc.freeze)  # nor is it worth collecting at the end
 
 
 def _start_numba() -> None:
