@@ -57,7 +57,7 @@ def find_layout(head: list[str], source: str, expected: Iterable[str] = ()) -> L
     for separator in separators:
         rows: list[Record] = []
         try:
-            rows.extend(records(head, separator, source))
+            rows.extend(row for row in records(head, separator, source) if row[1] != [""])
         except BadLine as error:  # the head may end inside a cell, or the separator be wrong
             errors.append(error)
         if rows:

@@ -32,6 +32,8 @@ class OpenQuote(BadLine):
 def records(lines: Iterable[str], separator: str, source: str, line: int = 1) -> Iterator[Record]:
     """Every record that has something in it. `line` is the number of the first line.
 
+    A lone "" counts as something: it is how a missing value is written in a single column.
+
     >>> list(records(["a,b", ",", '1, "x,y"'], ",", "example"))
     [(1, ['a', 'b'], 'a,b'), (3, ['1', 'x,y'], '1, "x,y"')]
     """
@@ -54,7 +56,7 @@ def records(lines: Iterable[str], separator: str, source: str, line: int = 1) ->
             if len(held) > 1 and not _quotes_pair_up(held, separator):
                 problem = f"a quote opens in this row and runs on to line {line + len(held) - 1}"
                 raise BadLine(source, line, problem + ", where it does not end a cell")
-            if "".join(cells).strip():
+            if "".join(cells).strip() or (cells == [""] and '"' in held[0]):
                 yield line, cells, "".join(held)
             line += len(held)
             held.clear()

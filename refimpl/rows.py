@@ -73,6 +73,8 @@ def data_rows(lines: Iterable[str], layout: Layout, line: int) -> Iterator[Recor
         if header and header in text and text.strip("\ufeff\r\n") == header:
             continue
         if len(cells) != width:
+            if cells == [""]:
+                continue
             _check_width(line, cells, layout)
         yield record
 
@@ -94,7 +96,7 @@ def _check_width(line: int, cells: list[str], layout: Layout) -> None:
 
 def refuse_totals(last_row: Record | None, layout: Layout) -> None:
     """A spreadsheet's row of totals would pass for data."""
-    if last_row is None:
+    if last_row is None or len(layout.names) == 1:
         return
     line, cells, _ = last_row
     first, *others = [cell.strip() for cell in cells if cell.strip()]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from . import kernels as reference
@@ -37,7 +37,9 @@ def read_columns(
     with open_text(path, encoding) as file:
         layout, rows = read_table(file, [*text_names, *number_names])
         wanted = wanted_columns(
-            layout.names, layout.source, columns is None, text_names, number_names
+            layout.names if columns is None else [*text_names, *number_names],
+            number_names,
+            lambda name: find_column(layout.names, name, layout.source),
         )
         table: dict[str, list[Any]] = {name: [] for name in wanted}
         for line, cells, _ in rows:
@@ -68,10 +70,8 @@ def names_in(columns: Iterable[str] | None) -> list[str]:
 
 
 def wanted_columns(
-    header: Sequence[str], source: str, wants_all: bool, texts: list[str], numbers: list[str]
+    names: Iterable[str], numbers: list[str], find: Callable[[str], int]
 ) -> dict[str, tuple[int, bool]]:
     """For each name in the result: its column, and whether that is wanted as numbers."""
-    numeric = {find_column(header, name, source) for name in numbers}
-    names = header if wants_all else [*texts, *numbers]
-    columns = {name: find_column(header, name, source) for name in names}
-    return {name: (column, column in numeric) for name, column in columns.items()}
+    numeric = set(map(find, numbers))
+    return {name: (find(name), find(name) in numeric) for name in names}

@@ -42,6 +42,7 @@ def run(args: Namespace) -> int:
 
 def _scan_table(source: Source, args: Namespace) -> tuple[str, list[dict[str, Any]]]:
     cells = table_of(source, args.encoding)
+    cells.drop_header_if_data(all)
     columns, text_columns = range(len(cells.names)), cells.text_columns()
     pace = choose_pace(
         cells, args.backend, _SECONDS_PER_ROW + _SECONDS_PER_CELL * len(columns), numba=True

@@ -88,7 +88,7 @@ class _Shard:
             groups, values = map(np.concatenate, zip(*self._pairs))
             bits = len(self.values.texts).bit_length()
             possible = int(groups.max(initial=0)) + 1 << bits
-            keys = groups.astype(np.int32 if possible < 2**31 else np.int64, copy=False)
+            keys: Any = groups.astype(np.int32 if possible < 2**31 else np.int64, copy=False)
             keys <<= bits
             keys |= values
             keys.sort()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import io
 from collections.abc import Iterator
+from itertools import islice
 
 from refimpl.records import LONGEST_ROW, too_long
 from refimpl.rows import ENCODING, require_encoding, undecodable
@@ -62,6 +63,10 @@ def _last_line_end(chunk: bytes, stop: int) -> int:
     feed = chunk.rfind(b"\n", 0, stop)
     # A return in the last place may be half of a pair.
     return max(feed, chunk.rfind(b"\r", feed + 1, max(0, stop - 1))) + 1
+
+
+def joined(blocks: Iterator[bytes], count: int) -> Iterator[bytes]:
+    return iter(lambda: b"".join(islice(blocks, count)), b"")
 
 
 def count_lines(block: bytes) -> int:

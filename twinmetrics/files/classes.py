@@ -8,10 +8,11 @@ from typing import NamedTuple
 from refimpl.cells import is_number, to_number, without_point_zero
 from refimpl.errors import brief
 from refimpl.layout import listed, matching_columns
+from refimpl.multiclass import MOST_CLASSES
 
 from .plan import Plan
+from .table import Place
 
-MOST_CLASSES = 10_000
 _LISTED_LABELS = 10
 _IMPLIED = (  # positive, negative
     *(("1", "0"), ("1", "-1"), ("true", "false"), ("yes", "no"), ("y", "n")),
@@ -19,7 +20,7 @@ _IMPLIED = (  # positive, negative
 )
 
 # For each column of labels, the true ones first: each spelling, and the place where it first is.
-Seen = dict[str, dict[str, str]]
+Seen = dict[str, dict[str, Place]]
 
 
 class Classes(NamedTuple):
@@ -48,14 +49,46 @@ def is_hopeless(plan: Plan, seen: Seen) -> bool:
 
 
 def decide_classes(plan: Plan, seen: Seen) -> Classes:
-    places: dict[str, str] = {}
+    _refuse_scores_as_labels(plan, seen)
+    synonyms = _synonyms(plan, seen)
+    places: dict[str, Place] = {}
     for column in plan.label_columns:
         for label, place in seen[column].items():
-            places.setdefault(label, place)
-    _refuse_scores_as_labels(plan, seen)
+            places.setdefault(synonyms.get(label, label), place)
     if _must_be_binary(plan) or not (plan.class_scores or len(set(map(_folded, places))) > 2):
-        return _two_classes(plan.positive, places)
-    return _many_classes(plan, places)
+        classes = _two_classes(plan.positive, places)
+    else:
+        classes = _many_classes(plan, places)
+    classes.spelling.update({label: classes.spelling[same] for label, same in synonyms.items()})
+    if classes.positive is None:
+        _refuse_unrelated_predictions(plan, seen, classes.spelling)
+    return classes
+
+
+def _implied_pair(labels: Iterable[str]) -> tuple[str, str] | None:
+    folded = set(map(_folded, labels))
+    return next((pair for pair in _IMPLIED if folded <= set(pair)), None)
+
+
+def _synonyms(plan: Plan, seen: Seen) -> dict[str, str]:
+    """Predictions in the words of the truth, where one has true/false, say, and the other 1/0."""
+    truth, synonyms = _implied_pair(seen[plan.label]), {}
+    for column in plan.predicted:
+        pair = _implied_pair(seen[column])
+        if truth and pair and truth[0] != pair[0]:
+            synonyms.update({label: truth[pair.index(_folded(label))] for label in seen[column]})
+    return synonyms
+
+
+def _refuse_unrelated_predictions(plan: Plan, seen: Seen, spelling: dict[str, str]) -> None:
+    true = [spelling[label] for label in seen[plan.label]]
+    for column in plan.predicted:
+        predicted = [spelling[label] for label in seen[column]]
+        if set(true).isdisjoint(predicted):
+            raise ValueError(
+                f"column {brief(column)} predicts {listed(predicted, _LISTED_LABELS)}, but the "
+                f"true labels are {listed(true, _LISTED_LABELS)}; spell the classes alike"
+            )
 
 
 def _must_be_binary(plan: Plan) -> bool:
@@ -89,7 +122,7 @@ def _refuse_scores_as_labels(plan: Plan, seen: Seen) -> None:
                 raise ValueError(f"{place}: {problem}; name this column with --score")
 
 
-def _two_classes(asked: str | None, places: dict[str, str]) -> Classes:
+def _two_classes(asked: str | None, places: dict[str, Place]) -> Classes:
     exact = set(map(_exact, places))
     key = _exact if asked is not None and len(exact) == 2 and _exact(asked) in exact else _folded
     spelling = _spellings(places, key)
@@ -100,7 +133,10 @@ def _two_classes(asked: str | None, places: dict[str, str]) -> Classes:
     pair = max(pairs, key=lambda pair: len(classes.keys() & pair), default=("", ""))
     if len(classes) > 2:
         expected = pair if asked is None else (key(asked), *pair)
-        third = classes[sorted(classes, key=lambda name: name not in expected)[2]]
+        _, second, third, *_ = sorted(classes, key=lambda name: name not in expected)
+        if second not in expected:  # then the odd one out may well be that one
+            found += f"; {brief(classes[second])} is first on {places[classes[second]].line}"
+        third = classes[third]
         raise ValueError(
             f"{places[third]}: {brief(third)} is a third label, where two classes are needed "
             f"(the labels are {found}); for many classes use --class-scores or --predicted"
@@ -115,7 +151,7 @@ def _two_classes(asked: str | None, places: dict[str, str]) -> Classes:
     return Classes(positive, next(iter(classes.values()), None), spelling, {})
 
 
-def any_classes(places: dict[str, str]) -> dict[str, str]:
+def any_classes(places: dict[str, Place]) -> dict[str, str]:
     """The class of each spelling, where no class is positive. Two classes may vary in case."""
     is_binary = len(set(map(_folded, places))) == 2
     spelling = _spellings(places, _folded if is_binary else _exact)
@@ -128,7 +164,7 @@ def any_classes(places: dict[str, str]) -> dict[str, str]:
     return spelling
 
 
-def _many_classes(plan: Plan, places: dict[str, str]) -> Classes:
+def _many_classes(plan: Plan, places: dict[str, Place]) -> Classes:
     spelling = any_classes(places)
     classes = list(dict.fromkeys(spelling.values()))
     columns = _match_columns(plan.class_scores, classes, places) if plan.class_scores else {}
@@ -136,7 +172,7 @@ def _many_classes(plan: Plan, places: dict[str, str]) -> Classes:
 
 
 def _match_columns(
-    columns: tuple[str, ...], classes: list[str], places: dict[str, str]
+    columns: tuple[str, ...], classes: list[str], places: dict[str, Place]
 ) -> dict[str, str]:
     """A column scores the class that it is named after, perhaps behind a prefix such as prob_."""
     prefix = ""

@@ -25,7 +25,8 @@ def read_columns(
 ) -> dict[str, list[Any]]:
     text_names, number_names = names_in(columns), names_in(numbers)
     with open_table(path, encoding, [*text_names, *number_names]) as table:
-        wanted = wanted_columns(table.names, table.name, columns is None, text_names, number_names)
+        names = table.names if columns is None else [*text_names, *number_names]
+        wanted = wanted_columns(names, number_names, table.find)
         kinds = [(c, NUMBERS if is_numeric else CELLS) for c, is_numeric in wanted.values()]
         fast = bool(kinds) and repays_pyarrow(
             table, SECONDS_PER_ROW + _SECONDS_PER_CELL * len(kinds)

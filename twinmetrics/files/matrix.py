@@ -5,15 +5,13 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from refimpl.cells import is_missing, is_number
-
 from . import lists
 from .pace import repays_pyarrow
 from .source import ENCODING, Source, open_source
 from .table import NUMBERS, table_of
-from .text_table import TextTable
 
 _SECONDS_PER_CELL = 0.4e-6
+_INDEX_NAMES = ("", "__index_level_0__")
 
 
 def read_matrix(
@@ -21,17 +19,15 @@ def read_matrix(
 ) -> tuple[tuple[str, ...] | None, Any]:
     """The column names, or None if there is no header, and the rows.
 
-    The rows are lists from a small table, and otherwise an array. A first column without a
+    The rows are lists from a small table, and otherwise an array. A column without a
     name is taken for an index, as pandas and R write one, and left out.
     """
     with open_source(path) as source:
         if source.format == "npy":
             return None, _load(source)
         table = table_of(source, encoding)
-        has_header = not isinstance(table, TextTable) or _has_header(table)
-        if isinstance(table, TextTable) and not has_header:
-            table.take_header_for_data()
-        columns = range(table.names[0] == "", len(table.names))
+        has_header = not table.drop_header_if_data(any)
+        columns = [c for c, name in enumerate(table.names) if name not in _INDEX_NAMES]
         fast = repays_pyarrow(table, _SECONDS_PER_CELL * len(columns))
         tools: Any = lists
         if fast:
@@ -48,15 +44,7 @@ def read_matrix(
         if not any(map(len, pieces)):
             raise ValueError(f"{table.name} has no rows")
         rows = np.concatenate(pieces) if fast else [row for piece in pieces for row in piece]
-        return table.names[columns.start :] if has_header else None, rows
-
-
-def _has_header(table: TextTable) -> bool:
-    names = table.names[table.names[0] == "" :]
-    if names == tuple(map(str, range(len(names)))):  # pandas' names, or a point on whole numbers
-        cells = [cell for row in table.first_rows()[:1] for cell in row]
-        return names != table.names or (len(names) > 3 and any("." in cell for cell in cells))
-    return not any(is_number(name, table.decimal_marks) or is_missing(name) for name in names)
+        return tuple(table.names[c] for c in columns) if has_header else None, rows
 
 
 def _load(source: Source) -> Any:

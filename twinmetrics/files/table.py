@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, NamedTuple
@@ -39,6 +39,15 @@ class Batch(NamedTuple):
     columns: list[Any]
 
 
+class Place(NamedTuple):
+    source: str
+    line: str  # such as "line 7", or "row 7" in Parquet
+    column: str
+
+    def __str__(self) -> str:
+        return f"{self.source}, {self.line}, column {brief(self.column)}"
+
+
 class BadCell(ValueError):
     def __init__(self, message: str, row: int = 0) -> None:
         super().__init__(message)
@@ -61,8 +70,11 @@ class Table:
     def name(self) -> str:
         return self.source.name
 
-    def place(self, line: int, column: int) -> str:
-        return f"{self.name}, {self.unit} {line}, column {brief(self.names[column])}"
+    def place(self, line: int, column: int) -> Place:
+        return Place(self.name, f"{self.unit} {line}", self.names[column])
+
+    def drop_header_if_data(self, enough: Callable[[Iterable[bool]], bool]) -> bool:
+        return False
 
     def text_columns(self) -> set[int]:
         """The columns that plainly hold text rather than numbers."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -12,7 +12,7 @@ from refimpl.layout import find_layout, read_head
 from refimpl.records import BadLine, OpenQuote, Record, records
 from refimpl.rows import data_rows, refuse_totals
 
-from .blocks import count_lines, lines_of, read_blocks
+from .blocks import count_lines, joined, lines_of, read_blocks
 from .source import Source
 from .table import CODED, NUMBERS, ROWS, BadCell, Batch, Coded, Table, Wanted, tidy
 
@@ -33,12 +33,21 @@ class TextTable(Table):
         """The header as written, and anything above it."""
         return "".join(self._head[: self.layout.first_line - 1])
 
-    def take_header_for_data(self) -> None:
+    def drop_header_if_data(self, enough: Callable[[Iterable[bool]], bool]) -> bool:
+        """Number the columns instead, if `enough` (any or all) of the names are numbers."""
+        names = self.names[self.names[0] == "" :]
+        if names == tuple(map(str, range(len(names)))):  # pandas' names, or just whole numbers
+            cells = [cell for row in self._first_rows()[:1] for cell in row]
+            if names != self.names or (len(names) > 3 and any("." in cell for cell in cells)):
+                return False
+        if not enough(is_number(name, self.decimal_marks) or is_missing(name) for name in names):
+            return False
         self.names = tuple(str(column + 1) for column in range(len(self.names)))
         line = self.layout.header_line
         self.layout = self.layout._replace(names=self.names, header="", first_line=line)
+        return True
 
-    def first_rows(self) -> list[list[str]]:
+    def _first_rows(self) -> list[list[str]]:
         rows, line = [], self.layout.first_line
         with suppress(BadLine):  # it is met again, in its turn
             for _, cells, _ in data_rows(self._head[line - 1 :], self.layout, line):
@@ -48,7 +57,7 @@ class TextTable(Table):
     def text_columns(self) -> set[int]:
         return {
             column
-            for column, cells in enumerate(zip(*self.first_rows()))
+            for column, cells in enumerate(zip(*self._first_rows()))
             if sum(not is_missing(cell) for cell in cells) >= 10
             and not any(is_number(cell, self.decimal_marks) for cell in cells)
         }
@@ -69,7 +78,8 @@ class TextTable(Table):
 
     def batches(self, wanted: Wanted, fast: bool) -> Iterator[Batch]:
         """A batch for each block. The reference reads whatever pyarrow does not vouch for."""
-        blocks = self._blocks()
+        # Each column of a block has a fixed cost, which a wide table spreads over more rows.
+        blocks = joined(self._blocks(), 1 + min(len(wanted) // 32, 5))
         if any(kind == ROWS for _, kind in wanted):  # a copy of the last row may follow it
             end = self.top[len(self.top.rstrip("\r\n")) :].encode()
             blocks = (block if block.endswith((b"\n", b"\r")) else block + end for block in blocks)
