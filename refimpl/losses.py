@@ -84,7 +84,7 @@ def rmse(
     """
     mean_error = kernels.losses.mean_squared_error
     mean, scale = _scaled_mean(mean_error, y_true, y_pred, sample_weight, kernels)
-    return math.sqrt(mean) / scale
+    return _unscaled(math.sqrt(mean), scale)
 
 
 def mae(
@@ -101,7 +101,13 @@ def mae(
     """
     mean_error = kernels.losses.mean_absolute_error
     mean, scale = _scaled_mean(mean_error, y_true, y_pred, sample_weight, kernels)
-    return mean / scale
+    return _unscaled(mean, scale)
+
+
+def _unscaled(error: float, scale: float) -> float:
+    """Rounding alone must not carry the largest float over to inf."""
+    overflows = error * (1 - 1e-14) / scale == math.inf
+    return math.inf if overflows else min(error / scale, _LARGEST)
 
 
 def _scaled_mean(

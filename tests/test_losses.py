@@ -1,3 +1,4 @@
+import inspect
 import math
 from fractions import Fraction
 
@@ -84,6 +85,13 @@ def test_log_loss_clips_alike_for_every_dtype(backend, dtype):
     assert_same(backend.log_loss([1, 0], np.array([1, 0], dtype)), 2**-52, rel=1e-15)
 
 
+def test_the_largest_error_does_not_round_to_inf(pieces, backend):
+    largest, weights = np.finfo(float).max, [0, 3e200, 3e200]
+    for loss in (backend.rmse, backend.mae):
+        assert_same(loss([0] * 3, [largest] * 3, sample_weight=weights), float(largest))
+        assert loss([-largest], [largest]) == math.inf
+
+
 def test_small_integers_do_not_wrap(backend):
     truth, predicted = np.array([0, 255], "u1"), np.array([255, 0], "u1")
     assert backend.rmse(truth, predicted) == backend.mae(truth, predicted) == 255
@@ -110,11 +118,13 @@ def test_a_long_constant_column_costs_no_accuracy(name):
 def test_losses_are_scikit_learns(pieces, backend, classes):
     truth, scores, weights = sample(701, classes)
     pairs = [("log_loss", metrics.log_loss), ("brier_score", metrics.brier_score_loss)]
+    if classes and "labels" not in inspect.signature(metrics.brier_score_loss).parameters:
+        pairs.pop()  # the last scikit-learn for Python 3.9 has only the two-class Brier score
     if classes is None:
         pairs += [("rmse", metrics.root_mean_squared_error), ("mae", metrics.mean_absolute_error)]
     for name, theirs in pairs:
         for weight in (None, weights):
-            wanted = theirs(truth * 1, scores, sample_weight=weight)
+            wanted = float(theirs(truth * 1, scores, sample_weight=weight))
             assert_same(getattr(backend, name)(truth, scores, sample_weight=weight), wanted)
 
 

@@ -102,9 +102,9 @@ def test_agrees_with_scikit_learn(backend, classes, weighted):
     table = backend.confusion_matrix(*pair, **options)
     assert_same(table.by_truth, metrics.confusion_matrix(*pair, **options))
     assert_same(table.by_prediction, metrics.confusion_matrix(*pair, **options).T)
-    assert_same(table.kappa, metrics.cohen_kappa_score(*pair, **options))
-    assert_same(backend.mcc(*pair, **options), metrics.matthews_corrcoef(*pair, **options))
-    assert_same(backend.accuracy(*pair, **options), metrics.accuracy_score(*pair, **options))
+    assert_same(table.kappa, float(metrics.cohen_kappa_score(*pair, **options)))
+    assert_same(backend.mcc(*pair, **options), float(metrics.matthews_corrcoef(*pair, **options)))
+    assert_same(backend.accuracy(*pair, **options), float(metrics.accuracy_score(*pair, **options)))
     for how in AVERAGES if classes > 2 else (None, *AVERAGES):
         wanted = metrics.precision_recall_fscore_support(*pair, average=how or "binary", **options)
         for name, value in zip(("precision", "recall", "f1"), wanted):
