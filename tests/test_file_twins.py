@@ -36,6 +36,7 @@ ODD_NUMBERS = [
 ]
 PLAIN_TEXTS = st.sampled_from(["a", "b", "1", "1.0", "10", "two words", "name"])
 ODD_TEXTS = [
+    *('"a"b"', 'a "b', '"a, ""b"""', '  "a,b"', '"a""', '"a\n'),
     *("", " ", " a", "a\xa0", "\u3000b", "\x1f", "é", "e\u0301", "語", "\ufeffa", "Total", "NA"),
     *(
         '"a"',
@@ -200,6 +201,8 @@ def test_scan(path, command, text, block_bytes):
         '"a\nb",inf,\n',
         "é, 1, b\r\r\n",
         "a,1,b,\n",
+        '5" disk,1,say "hi"\n',
+        '"a, ""b""",1,c\n',
         ",,\n" * 2 + "a,,\n",
     ],
 )

@@ -21,7 +21,7 @@ from ..json_text import to_json
 from ..terminal import printable, table
 from . import add_backend_flag, add_json_flag
 
-_SECONDS_PER_ROW = 3e-6
+_SECONDS_PER_ROW = 2.5e-6
 _ROWS_PER_WRITE = 1 << 16
 
 

@@ -19,7 +19,7 @@ from ..json_text import to_json
 from ..terminal import printable, table
 from . import add_backend_flag, add_json_flag
 
-_SECONDS_PER_ROW, _SECONDS_PER_CELL, _SECONDS_PER_STORED_BYTE = 1e-6, 0.7e-6, 50e-9
+_SECONDS_PER_ROW, _SECONDS_PER_CELL, _SECONDS_PER_STORED_BYTE = 1e-6, 0.7e-6, 60e-9
 _FLAWS = {"nan": "NaN", "missing": "missing", "not_numbers": "not a number", "infinite": "infinite"}
 _SPREAD = ("min", "max", "mean", "std")
 

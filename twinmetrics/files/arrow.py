@@ -30,13 +30,16 @@ def in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[
     """`map(work, items)` on several threads, never far ahead of the caller."""
     threads = min(pa.cpu_count(), _MOST_THREADS)
     running: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
+    pool = ThreadPoolExecutor(threads)
+    try:
         for item in items:
             running.append(pool.submit(work, item))
             if len(running) > 2 * threads:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+    finally:  # the garbage collector may get here, on one of the pool's own threads
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def to_numpy(array: Any) -> Any:

@@ -14,9 +14,10 @@ from refimpl.cells import LAST_EXACT_INTEGER, MISSING_NUMBERS
 from refimpl.layout import Layout
 
 from . import arrays, arrow
+from .blocks import may_be_too_long
 from .table import CELLS, CODED, NUMBERS, ROWS, STORED, Batch, Coded, Wanted
 
-_FEED, _RETURN, _QUOTE = b'\n\r"'
+_FEED, _RETURN, _QUOTE, _SPACE = b'\n\r" '
 _CODED_TYPE = pa.dictionary(pa.int32(), pa.string())
 _BYTE_ORDER_MARK = "\ufeff".encode()
 
@@ -79,32 +80,36 @@ class _Parser:
             return None
 
     def _parse(self, block: bytes) -> Parsed:
-        if len(block) > records.LONGEST_ROW or len(self._separator) > 1:
+        if may_be_too_long(block) or len(self._separator) > 1:
             raise _Doubt
         text = np.frombuffer(block, np.uint8)
         if not block.isascii():
             block.decode()
             if block.startswith(_BYTE_ORDER_MARK):  # pyarrow would drop it
                 raise _Doubt
-        quotes = self._paired_quotes(text) if b'"' in block else None
+        has_quotes = b'"' in block
+        if has_quotes:
+            self._refuse_padded_quotes(text)
         try:
-            fields = self._read(block, self._types, quotes is not None)
+            fields = self._read(block, self._types, has_quotes)
             columns = self._columns(fields)
         except ValueError:  # perhaps only an unusual number
-            fields = self._read(block, self._text_types, quotes is not None)
+            fields = self._read(block, self._text_types, has_quotes)
             columns = self._columns(fields)
         self._refuse_doubtful_text(block, fields)
 
         rows = len(next(iter(fields.values())))
+        is_row_per_line = not has_quotes or np.count_nonzero(_ends_line(block)) == rows
+        last_line = _last_line(block)
+        if has_quotes and is_row_per_line:  # pyarrow lets the last quote stay open
+            list(records.records([last_line.decode()], self._layout.separator, ""))
         may_be_blank = self._without_values(columns, rows)
-        wants_rows = any(kind == ROWS for _, kind in self._wanted)
-        if may_be_blank is None and not wants_rows and (quotes is None or _lines(text) == rows):
-            end = len(block) - 1 - block.endswith(b"\r\n")
-            feed = block.rfind(b"\n", 0, end)
-            last_row = block[max(feed, block.rfind(b"\r", feed + 1, end)) + 1 :]
-            return Parsed(columns, range(rows), rows, last_row)
+        if is_row_per_line and may_be_blank is None and all(c is not None for c in columns):
+            return Parsed(columns, range(rows), rows, last_line)
 
-        bounds, lines, line_count = _row_bounds(text, quotes)
+        bounds, lines, line_count = _row_bounds(
+            block, None if is_row_per_line else self._paired_quotes(text)
+        )
         if len(lines) != rows:
             raise _Doubt
         columns = [arrow.cut(block, bounds) if c is None else c for c in columns]
@@ -114,6 +119,13 @@ class _Parser:
             columns = [arrays.take(column, kept) for column in columns]
         last_row = block[bounds[kept[-1]] : bounds[kept[-1] + 1]] if len(kept) else b""
         return Parsed(columns, lines[kept], line_count, last_row)
+
+    def _refuse_padded_quotes(self, text: Any) -> None:
+        """After spaces at the start of a cell, a quote opens it only for the reference."""
+        before = np.flatnonzero((text[:-1] == _SPACE) & (text[1:] == _QUOTE)) - 1
+        suspects = [self._separator[0], _SPACE, _FEED, _RETURN]
+        if np.isin(text.take(before, mode="clip"), suspects).any():
+            self._paired_quotes(text)  # which passes only if they are all inside other quotes
 
     def _paired_quotes(self, text: Any) -> Any:
         """Where the quotes are, given that each opens a cell, closes one, or is doubled."""
@@ -202,7 +214,7 @@ class _Parser:
 
     def _blank(self, text: Any, bounds: Any, may_be_blank: Any) -> Any:
         """Which of those rows have nothing in the other columns either."""
-        is_padding = (text == self._separator[0]) | (text == ord(" "))
+        is_padding = (text == self._separator[0]) | (text == _SPACE)
         is_padding |= (text == _FEED) | (text == _RETURN)
         is_ink = (text > _QUOTE) & (text < 0x7F) & ~is_padding
         blank = may_be_blank & ~np.logical_or.reduceat(is_ink, bounds[:-1])
@@ -228,20 +240,24 @@ def _contains(text: Any, word: bytes) -> bool:
     return is_possible and word in text.tobytes()
 
 
-def _ends_line(text: Any) -> Any:
+def _last_line(block: bytes) -> bytes:
+    end = len(block) - 1 - block.endswith(b"\r\n")
+    feed = block.rfind(b"\n", 0, end)
+    return block[max(feed, block.rfind(b"\r", feed + 1, end)) + 1 :]
+
+
+def _ends_line(block: bytes) -> Any:
+    text = np.frombuffer(block, np.uint8)
     ends = text == _FEED
-    ends[:-1] |= (text[:-1] == _RETURN) & ~ends[1:]
+    if b"\r" in block:
+        ends[:-1] |= (text[:-1] == _RETURN) > ends[1:]
     ends[-1] = True
     return ends
 
 
-def _lines(text: Any) -> int:
-    return int(np.count_nonzero(_ends_line(text)))
-
-
-def _row_bounds(text: Any, quotes: Any) -> tuple[Any, Any, int]:
+def _row_bounds(block: bytes, quotes: Any) -> tuple[Any, Any, int]:
     """Where the rows start and the last ends, the line of each, and the number of lines."""
-    ends = np.flatnonzero(_ends_line(text)) + 1
+    ends = np.flatnonzero(_ends_line(block)) + 1
     last_lines = np.arange(len(ends))
     if quotes is not None:
         last_lines = np.flatnonzero(np.searchsorted(quotes, ends) % 2 == 0)

@@ -7,13 +7,13 @@ import io
 from collections.abc import Iterator
 from itertools import islice
 
-from refimpl.records import LONGEST_ROW, too_long
+from refimpl import records
 from refimpl.rows import ENCODING, require_encoding, undecodable
 
 from .source import Source
 
 BLOCK_BYTES = 1 << 21
-_LONGEST_LINE = 4 * LONGEST_ROW  # bytes
+_LONGEST_LINE = 4 * records.LONGEST_ROW  # bytes
 _QUOTES_TO_BACK_OVER = 1000
 
 
@@ -22,7 +22,7 @@ def read_blocks(source: Source, encoding: str) -> Iterator[bytes]:
     for chunk in _chunks(source, encoding):
         if is_first:
             chunk, is_first = chunk.removeprefix(codecs.BOM_UTF8), False
-        end = _last_row_end(chunk, rest.count(b'"'))
+        end = _last_row_end(chunk, rest)
         if end:
             yield b"".join((rest, memoryview(chunk)[:end]))
             rest = b""
@@ -45,12 +45,12 @@ def _chunks(source: Source, encoding: str) -> Iterator[bytes]:
         raise undecodable(source.name, encoding) from None
 
 
-def _last_row_end(chunk: bytes, earlier_quotes: int) -> int:
+def _last_row_end(chunk: bytes, before: bytes) -> int:
     """The last line end that seems to be outside quotes. A wrong guess only costs time."""
     last = end = _last_line_end(chunk, len(chunk))
-    if b'"' not in chunk:
+    if last == 0 or b'"' not in chunk:
         return last
-    quotes = earlier_quotes + chunk.count(b'"', 0, end)
+    quotes = before.count(b'"') + chunk.count(b'"', 0, end)
     for _ in range(_QUOTES_TO_BACK_OVER):
         if quotes % 2 == 0 or end == 0:
             break
@@ -69,6 +69,11 @@ def joined(blocks: Iterator[bytes], count: int) -> Iterator[bytes]:
     return iter(lambda: b"".join(islice(blocks, count)), b"")
 
 
+def may_be_too_long(*pieces: bytes) -> bool:
+    """Whether this much text could be more than a row may hold."""
+    return sum(map(len, pieces)) > records.LONGEST_ROW
+
+
 def count_lines(block: bytes) -> int:
     returns = block.count(b"\r") - block.count(b"\r\n") if b"\r" in block else 0
     return block.count(b"\n") + returns
@@ -77,7 +82,7 @@ def count_lines(block: bytes) -> int:
 def lines_of(block: bytes, source: str, line: int) -> Iterator[str]:
     """The lines of a block, of which the first has the number `line`."""
     if len(block) > _LONGEST_LINE and not block.endswith((b"\n", b"\r")):
-        raise too_long(source, line)
+        raise records.too_long(source, line)
     try:
         block.decode()
     except UnicodeDecodeError as error:

@@ -8,7 +8,7 @@ from refimpl.distinct import Tally, matches, tally
 
 from .table import CELLS, Table, tidy
 
-SECONDS_PER_ROW = 1.5e-6
+SECONDS_PER_ROW = 2e-6
 
 
 def count(

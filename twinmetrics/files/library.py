@@ -13,7 +13,7 @@ from .pace import repays_pyarrow
 from .source import ENCODING
 from .table import CELLS, NUMBERS, open_table, tidy
 
-_SECONDS_PER_CELL = 0.3e-6
+_SECONDS_PER_ROW, _SECONDS_PER_CELL = 1e-6, 0.3e-6
 
 
 def read_columns(
@@ -29,7 +29,7 @@ def read_columns(
         wanted = wanted_columns(names, number_names, table.find)
         kinds = [(c, NUMBERS if is_numeric else CELLS) for c, is_numeric in wanted.values()]
         fast = bool(kinds) and repays_pyarrow(
-            table, SECONDS_PER_ROW + _SECONDS_PER_CELL * len(kinds)
+            table, _SECONDS_PER_ROW + _SECONDS_PER_CELL * len(kinds)
         )
         result: dict[str, list[Any]] = {name: [] for name in wanted}
         for batch in table.batches(kinds, fast):

@@ -14,7 +14,7 @@ from ..backends import choose_backend, fastpath_if_usable
 from .table import INSTALL, Table, has_pyarrow
 
 # Measured like the costs per row that callers give, so a faster machine scales both alike.
-PYARROW_SECONDS, NUMBA_SECONDS = 0.15, 0.5
+PYARROW_SECONDS, NUMBA_SECONDS = 0.13, 0.4
 _READY_SECONDS, _LONG_SECONDS = 0.003, 3.0
 
 

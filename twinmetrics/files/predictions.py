@@ -56,7 +56,7 @@ def load(args: Namespace) -> Predictions:
 def _seconds_per_row(plan: Plan, bootstrap_rounds: int) -> float:
     """Roughly what the reference takes to read a row and report on it."""
     models = len(plan.scores) + len(plan.class_scores) + len(plan.predicted) / 2
-    return 1e-6 + models * (2 if plan.by else 1) * (2e-6 + 1e-6 * bootstrap_rounds)
+    return 1e-6 + models * (1.6 if plan.by else 1) * (3e-6 + 0.5e-6 * bootstrap_rounds)
 
 
 def _multiple(paths: list[str]) -> float:
