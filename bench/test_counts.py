@@ -1,12 +1,12 @@
 """Counts and rates, many classes, losses and resampling."""
 
+import sys
 from functools import partial
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import polars_ds
-import pyarrow as pa
 from rapidstats import metrics as rapidstats
 from sklearn import calibration, metrics, utils
 
@@ -149,7 +149,10 @@ RACES = [
         answer=four_counts,
     ),
     text_race("NumPy", np.asarray),
-    text_race("object", lambda words: pa.array(words).to_numpy(zero_copy_only=False)),
+    text_race(
+        "shared object", lambda words: np.array(list(map(sys.intern, words.tolist())), object)
+    ),
+    text_race("separate object", lambda words: words.astype(object)),
     text_race("pandas", pd.Series),
     text_race("polars", pl.Series),
     Race(

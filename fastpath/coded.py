@@ -12,7 +12,7 @@ from refimpl.values import Label, as_labels
 
 from . import threads
 from .arrays import as_column, has_gaps
-from .factorize import Factors, factorize_array, factorize_arrow_text, merged
+from .factorize import Factors, factorize_array, factorize_arrow_text, factorize_objects, merged
 from .jit import Array
 
 _WORTH_HASHING = 256  # rows; fewer are quicker label by label
@@ -65,8 +65,8 @@ def coded_labels(values: Any, name: str) -> CodedLabels:
 
 def _from_array(array: Array) -> CodedLabels | None:
     kind = array.dtype.kind
-    if kind in "OSU" and array.ndim == 1 and len(array) >= _WORTH_HASHING:
-        return _from_factors(factorize_array(array))
+    if kind in "OSTU" and array.ndim == 1 and len(array) >= _WORTH_HASHING:
+        return _from_factors(factorize_array(array) if kind in "SU" else factorize_objects(array))
     if kind in "SU" and array.shape[1:] == (1,):
         return _from_array(array[:, 0])
     column = as_column(array) if kind in "biuf" and array.itemsize <= 8 else None

@@ -214,6 +214,13 @@ def test_more_labels_than_the_hash_table_takes(pieces, monkeypatch):
     assert_read_as(np.arange(20) * 10**9, list(range(0, 20 * 10**9, 10**9)))
 
 
+@pytest.mark.parametrize("odd", ["\0", "row 1\0", "\ud800", b"row 1", 1, None, math.nan, ["row 1"]])
+def test_one_odd_label_among_separate_strings(pieces, odd):
+    labels = np.array([f"row {row % 2}" for row in range(70)], object)
+    labels[66] = odd
+    assert_twins("class_weights", labels)
+
+
 def test_thousands_of_labels_that_share_their_first_bytes():
     numbers = np.random.default_rng(0).integers(5000, size=20_000)
     labels = [f"a long shared beginning {number}" for number in numbers]
