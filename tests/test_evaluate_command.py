@@ -92,6 +92,22 @@ def test_published_many_classes(report, data, expected, backend, weighted):
         assert [model["by_truth"][true][guess] for guess in places] == pytest.approx(row)
 
 
+def test_numbered_classes_are_in_order(command, report, tmp_path, backend):
+    file = write(tmp_path / "digits.csv", label=[10, 2, 2, 1], guess=[10, 10, 2, 2])
+    flags = "--predicted", "guess", "--backend", backend.__name__
+    [model] = report(file, *flags)["models"]
+    assert model["labels"] == list(model["classes"]) == ["1", "2", "10"]
+    assert model["by_truth"] == [[0, 1, 0], [0, 1, 1], [0, 0, 1]]
+    assert model["rates"]["precision"] is None
+    out = command("evaluate", file, *flags)[1]
+    assert "no row is predicted positive" in out
+    assert [line.split() for line in out.splitlines()[-3:]] == [
+        ["1", "0", "0", "0"],
+        ["2", "1", "1", "0"],
+        ["10", "0", "1", "1"],
+    ]
+
+
 def test_the_default_report_fits_one_screen(command, file, monkeypatch):
     monkeypatch.chdir(file.parent)
     code, out, _ = command("evaluate", file.name)

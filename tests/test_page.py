@@ -195,6 +195,17 @@ def test_odd_scores(browser, page, scores):
     assert browser.problems == []
 
 
+def test_a_row_of_weight_0_changes_no_chart(page):
+    def charts(rows):
+        columns = dict(zip(("label", "score", "w"), zip(*rows)))
+        return re.findall(
+            "<svg.*?</svg>", page(columns, "--weight", "w").read_text(encoding="utf-8")
+        )
+
+    rows = [(0, 0.2, 1), (1, 0.7, 2), (0, 0.8, 0.5)]
+    assert charts([*rows, (1, -5, 0)]) == charts(rows) != []
+
+
 def test_many_models_and_groups_stay_under_a_megabyte(page, columns):
     draw = random.Random(3)
     models = {f"m{n}": [draw.random() for _ in columns["label"]] for n in range(8)}

@@ -45,7 +45,7 @@ def span(low: float, high: float) -> str:
 
 def count(value: float) -> str:
     """A number of rows, or a sum of weights."""
-    if isinstance(value, int) or (value < 1e15 and float(value).is_integer()):
+    if isinstance(value, int) or (value < 1e15 and value.is_integer()):
         return f"{int(value):,}"
     return f"{value:,.1f}" if 100 <= value < 1e15 else f"{value:.4g}"
 

@@ -68,7 +68,8 @@ def _evaluations(named: Named) -> Svg:
         lead = f"{short(name, 24)}, " if name else ""
         rocs.append(curves.roc_series(f"{lead}AUC {number(result.roc_auc)}", points, at))
         prs.append(curves.pr_series(f"{lead}AP {number(result.average_precision)}", points, at))
-        classes = str(result.positive), f"not {result.positive}"
+        positive = result.positive
+        classes = _CLASSES if positive == 1 else (str(positive), f"not {positive}")
         spread = points, bin_edges(points), result.threshold, classes, style
         counts.append(distribution_chart(_titled("Scores by class", name), *spread))
         counts.append(two_class_chart(_at(result.threshold), at, classes, style))

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
+from refimpl.multiclass import ConfusionMatrix
+from refimpl.values import as_list
+
 from ..predictions import Predictions
+from ..wording import natural_order
 from .models import Model, from_counts
 from .options import Options
 
 AVERAGED = ("recall", "specificity", "precision", "f1")
+_MOST_REORDERED = 1000
 
 
 def pooled_models(data: Predictions, options: Options) -> list[Model]:
@@ -27,8 +32,13 @@ def grouped_models(data: Predictions, options: Options, pooled: list[Model]) -> 
 
 def _of_labels(name: str, data: Predictions, options: Options) -> Model:
     matrix = data.backend.confusion_matrix(
-        data.truth, data.predicted[name], sample_weight=data.weights
+        data.truth,
+        data.predicted[name],
+        list(data.class_scores) or None,
+        sample_weight=data.weights,
     )
+    if not data.class_scores and len(matrix.labels) <= _MOST_REORDERED:
+        matrix = _in_natural_order(matrix)
     overall = {"accuracy": matrix.accuracy, "mcc": matrix.mcc, "kappa": matrix.kappa}
     averages = {
         how: {rate: matrix.average(rate, how) for rate in AVERAGED}
@@ -44,7 +54,7 @@ def _of_labels(name: str, data: Predictions, options: Options) -> Model:
         "rates": {**overall, **averages["macro"]},
         "averages": averages,
         "labels": matrix.labels,
-        "by_truth": matrix.by_truth,
+        "by_truth": as_list(matrix.by_truth, "by_truth"),
         "classes": {
             label: {
                 "support": confusion.tp + confusion.fn,
@@ -54,6 +64,18 @@ def _of_labels(name: str, data: Predictions, options: Options) -> Model:
         },
         "undefined": {rate: reason for rate, reason in reasons.items() if reason},
     }
+
+
+def _in_natural_order(matrix: ConfusionMatrix) -> ConfusionMatrix:
+    """Labels from a file are text, which would put 10 before 2."""
+    order = sorted(range(len(matrix.labels)), key=lambda place: natural_order(matrix.labels[place]))
+    labels = tuple(matrix.labels[place] for place in order)
+    rows = as_list(matrix.by_truth, "by_truth")
+    by_truth = [[rows[true][guess] for guess in order] for true in order]
+    per_class = {label: matrix.per_class[label] for label in labels}
+    return matrix._replace(
+        labels=labels, by_truth=by_truth, by_prediction=list(zip(*by_truth)), per_class=per_class
+    )
 
 
 def _of_scores(data: Predictions) -> Model:

@@ -37,10 +37,9 @@ def as_html(findings: Findings) -> str:
         tag("title", f"Classifier report: {source}"),
         tag("style", style),
     )
-    opening = " ".join([*tables.opening(findings), tables.interval_source(findings)])
-    header = tag(
-        "header", tag("p", "Classifier report", class_="kind"), tag("h1", source), tag("p", opening)
-    )
+    rows, classes = tables.opening(findings)
+    opening = tag("p", classes), tag("p", rows, " ", tables.interval_source(findings))
+    header = tag("header", tag("p", "Classifier report", class_="kind"), tag("h1", source), opening)
     if data.positive is None:
         summary, details, appendix = _many_classes(findings)
     else:

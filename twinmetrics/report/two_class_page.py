@@ -229,8 +229,12 @@ def _calibration(data: Predictions, scored: list[Scored]) -> Markup | None:
     drawn = []
     for index, one in chances.items():
         name = one.model["score"]
-        columns = data.truth, data.scores[name]
-        curve = data.backend.calibration_curve(*columns, *bins, sample_weight=data.weights)
+        scores = data.scores[name]
+        if data.weight:  # a row of weight 0 is absent, whatever it scores
+            scores = data.backend.clip(scores, 0, 1)
+        curve = data.backend.calibration_curve(
+            data.truth, scores, *bins, sample_weight=data.weights
+        )
         drawn.append(Calibrated(name, curve, index, one.model["threshold"]))
     caption = (
         f"Ten bins of equal {'size' if are_small else 'width'}. "
