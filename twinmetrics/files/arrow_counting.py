@@ -79,22 +79,32 @@ class _Shard:
             return
         self._pairs.append((groups, numbers))
         distinct, *new = (len(groups) for groups, _ in self._pairs)
-        if sum(new) > max(2 * distinct, MOST_IN_ONE_SHARD):
+        if sum(new) > max(3 * distinct, MOST_IN_ONE_SHARD):
             self.distinct_pairs()
 
     def distinct_pairs(self) -> tuple[Any, Any]:
-        """The number of the group, and the number of the value, of each pair."""
+        """The number of the group, and the number of the value, of each pair, in that order."""
         if len(self._pairs) > 1:
-            groups, values = map(np.concatenate, zip(*self._pairs))
             bits = len(self.values.texts).bit_length()
-            possible = int(groups.max(initial=0)) + 1 << bits
-            keys: Any = groups.astype(np.int32 if possible < 2**31 else np.int64, copy=False)
-            keys <<= bits
-            keys |= values
-            keys.sort()
-            keys = np.append(keys[:1], keys[1:].compress(keys[1:] != keys[:-1]))
+            possible = max(int(groups.max(initial=0)) + 1 for groups, _ in self._pairs) << bits
+            dtype = np.int32 if possible < 2**31 else np.int64
+            keys = _distinct(
+                [g.astype(dtype, copy=False) << bits | v for g, v in self._pairs], possible
+            )
             self._pairs = [((keys >> bits).astype(np.int32), (keys & 2**bits - 1).astype(np.int32))]
         return self._pairs[0]
+
+
+def _distinct(pieces: list[Any], possible: int) -> Any:
+    """The different numbers in order, all of them below `possible`."""
+    if possible <= 4 * sum(map(len, pieces)):  # then ticking them off is quicker than sorting
+        occurs = np.zeros(possible, bool)
+        for piece in pieces:
+            occurs[piece] = True
+        return np.flatnonzero(occurs)
+    keys = np.concatenate(pieces)
+    keys.sort()
+    return np.append(keys[:1], keys[1:].compress(keys[1:] != keys[:-1]))
 
 
 class _Counter:

@@ -14,7 +14,6 @@ from refimpl.cells import LAST_EXACT_INTEGER, MISSING_NUMBERS
 from refimpl.layout import Layout
 
 from . import arrays, arrow
-from .blocks import may_be_too_long
 from .table import CELLS, CODED, NUMBERS, ROWS, STORED, Batch, Coded, Wanted
 
 _FEED, _RETURN, _QUOTE, _SPACE = b'\n\r" '
@@ -80,7 +79,7 @@ class _Parser:
             return None
 
     def _parse(self, block: bytes) -> Parsed:
-        if may_be_too_long(block) or len(self._separator) > 1:
+        if len(block) > records.LONGEST_ROW or len(self._separator) > 1:
             raise _Doubt
         text = np.frombuffer(block, np.uint8)
         if not block.isascii():

@@ -69,9 +69,9 @@ def joined(blocks: Iterator[bytes], count: int) -> Iterator[bytes]:
     return iter(lambda: b"".join(islice(blocks, count)), b"")
 
 
-def may_be_too_long(*pieces: bytes) -> bool:
-    """Whether this much text could be more than a row may hold."""
-    return sum(map(len, pieces)) > records.LONGEST_ROW
+def refuse_long_row(row: bytes, source: str, line: int) -> None:
+    if len(row) > records.LONGEST_ROW and len(row.decode(errors="replace")) > records.LONGEST_ROW:
+        raise records.too_long(source, line)
 
 
 def count_lines(block: bytes) -> int:

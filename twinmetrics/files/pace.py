@@ -6,11 +6,12 @@ import atexit
 import gc
 import os
 import sys
+from contextlib import suppress
 from threading import Thread
 from types import ModuleType
 from typing import NamedTuple
 
-from ..backends import choose_backend, fastpath_if_usable
+from ..backends import choose_backend
 from .table import INSTALL, Table, has_pyarrow
 
 # Measured like the costs per row that callers give, so a faster machine scales both alike.
@@ -54,9 +55,8 @@ def _start_numba() -> None:
     """The first kernel to be loaded brings in most of numba."""
     import numpy as np
 
-    fastpath = fastpath_if_usable()
-    if fastpath:
-        fastpath.kernels.convert.first_outside(np.zeros(1), 0.0, 0.0)
+    with suppress(Exception):  # the command meets it again, unless it has already ended
+        choose_backend("fastpath").kernels.convert.first_outside(np.zeros(1), 0.0, 0.0)
 
 
 def repays_pyarrow(table: Table, seconds_per_row: float) -> bool:

@@ -12,7 +12,7 @@ from refimpl.layout import find_layout, read_head
 from refimpl.records import BadLine, OpenQuote, Record, records
 from refimpl.rows import data_rows, refuse_totals
 
-from .blocks import count_lines, joined, lines_of, may_be_too_long, read_blocks
+from .blocks import count_lines, joined, lines_of, read_blocks, refuse_long_row
 from .source import Source
 from .table import CODED, NUMBERS, ROWS, BadCell, Batch, Coded, Table, Wanted, tidy
 
@@ -97,8 +97,9 @@ class TextTable(Table):
                 yield Batch(parsed.lines_from(line), parsed.columns)
                 line += parsed.line_count
                 continue
-            if unfinished and b'"' not in block and not may_be_too_long(unfinished, block):
+            if unfinished and b'"' not in block:
                 unfinished += block  # still inside the quotes
+                refuse_long_row(unfinished, self.name, line)
                 continue
             block = unfinished + block
             rows, batch, error = self._read_by_reference(block, line, wanted)
