@@ -209,7 +209,7 @@ def test_published_values(backend, data, expected, weighted):
         ("two_class_example", "Class1", "truth", "Class1", {"pos_label": "Class1"}, "brier"),
         ("hpc_cv", "pooled", "obs", ["VF", "F", "M", "L"], {}, "brier_sum_over_classes"),
     ]:
-        frame = pd.read_csv(data / f"{name}.csv", float_precision="round_trip")
+        frame = pd.read_csv(data / f"{name}.csv")
         wanted = expected[name]["sklearn"]["weighted" if weighted else key]
         arguments = frame[label], frame[score]
         options["sample_weight"] = frame.weight if weighted else None

@@ -195,7 +195,7 @@ def test_bad_input(name, arguments, options, message):
 
 @pytest.mark.parametrize("weighted", [False, True])
 def test_published_values(backend, data, expected, weighted):
-    frame = pd.read_csv(data / "hpc_cv.csv", float_precision="round_trip")
+    frame = pd.read_csv(data / "hpc_cv.csv")
     wanted = expected["hpc_cv"]["sklearn"]["weighted" if weighted else "pooled"]
     options = {"sample_weight": frame.weight if weighted else None}
     table = backend.confusion_matrix(frame.obs, frame.pred, wanted["classes"], **options)
@@ -205,7 +205,7 @@ def test_published_values(backend, data, expected, weighted):
     for how in AVERAGES:
         assert_same(backend.f1(frame.obs, frame.pred, how, **options), wanted[f"f1_{how}"])
 
-    frame = pd.read_csv(data / "two_class_example.csv", float_precision="round_trip")
+    frame = pd.read_csv(data / "two_class_example.csv")
     wanted = expected["two_class_example"]["sklearn"]["weighted" if weighted else "Class1"]
     options = {"sample_weight": frame.weight if weighted else None, "pos_label": "Class1"}
     counts = backend.confusion_at(frame.truth, frame.Class1, 0.5, **options)
