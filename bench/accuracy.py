@@ -16,7 +16,7 @@ from sklearn.neighbors import NearestNeighbors
 
 import twinmetrics as tm
 
-ROWS, DEPTH, K = 40, 32, 5
+ROWS, DEPTH, K = 60, 32, 5
 
 
 def with_faiss(a, b, metric, p=None):
@@ -73,13 +73,9 @@ def worst_error(found, right):
     if found is None:
         return "n/a"
     error = np.max(abs(np.asarray(found, float) - right) / right)
-    return (
-        f"{error:.0e}"
-        if error < 0.01
-        else f"**{error:.0%}**"
-        if error < 100
-        else f"**{error:.0e}**"
-    )
+    if error == 0:
+        return "0"
+    return f"{error:.0e}" if error < 0.01 else f"**{error:.2g}**"
 
 
 def share_wrong(found, right):

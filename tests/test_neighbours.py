@@ -85,6 +85,11 @@ def test_the_tree_drops_no_neighbour(monkeypatch, pieces, metric, kind, depth):
     assert_finds_what_a_full_sort_does(queries, points, 20, METRICS[metric])
 
 
+def test_powers_at_the_edge_of_overflow():
+    points = np.linspace(1.7e308, 1.3e308, 999)[:, None] ** (1 / 200)
+    assert_finds_what_a_full_sort_does(np.zeros((9, 1)), points, 3, METRICS["p=200"])
+
+
 @pytest.mark.parametrize("depth", [8, 9, 100, 5000])
 def test_rounded_rows_give_a_floor_that_is_close(depth):
     # Equal coordinates all round the same way, which is the worst case.

@@ -1,1 +1,10 @@
-"""The machinery behind the distance and neighbour kernels."""
+"""The machinery behind the distance and neighbour kernels, from the bottom up.
+
+processor, lanes, grid, power   vector code for LLVM
+formulas                        each metric's arithmetic, written once
+totals, pair, careful           one pair
+rows, tile                      many pairs at once, in registers
+expanded, blocks, all_pairs     a matrix of distances
+heaps, rounded, sieve, search   neighbours, by ruling points out
+tree                            neighbours in a few dimensions
+"""

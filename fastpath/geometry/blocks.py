@@ -16,7 +16,7 @@ from ..jit import Array, kernel
 from . import expanded
 from .formulas import STEPS
 from .grid import arguments, row
-from .lanes import INT64, Lanes, bits_in, lesser
+from .lanes import INT64, Lanes, bits_in, lesser, prefetch
 from .pair import measure, put
 from .processor import TILE_ROWS, TILE_VECTORS
 from .tile import Tile, by_row
@@ -46,7 +46,7 @@ def _fill_tile(
         count = lesser(builder, builder.sub(out.shape[1], left), INT64(tile.width))
         targets = [out.address(builder.add(top, i), left, count=count) for i in tile.indices]
         for target in targets:
-            _prefetch(builder, builder.gep(target, [INT64(tile.width - 1)]))
+            prefetch(builder, target, ahead=(tile.width - 1) * bits_in(out.element) // 8)
         if share:
             totals, cancelled = expanded.totals_and_doubts(builder, tile, *share)
         else:
@@ -63,14 +63,6 @@ def _fill_tile(
         return reduce(or_, doubts).any()
 
     return types.boolean(out, corner, rows, types.intp, panels, types.intp, formula, trust), emit
-
-
-def _prefetch(builder: Any, address: Any) -> None:
-    """Start to fetch a line of the result now, so that it is in cache when the tile is done."""
-    pointer, flag = builder.bitcast(address, cgutils.voidptr_t), ir.IntType(32)
-    signature = ir.FunctionType(ir.VoidType(), [pointer.type, flag, flag, flag])
-    function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0i8")
-    builder.call(function, [pointer, flag(1), flag(3), flag(1)])  # to write, keep close, as data
 
 
 def _store(builder: Any, targets: list[Any], count: Any, vectors: list[Lanes]) -> None:

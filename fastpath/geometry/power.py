@@ -17,7 +17,7 @@ _EXP_TERMS = [math.log(2) ** n / math.factorial(n) for n in range(13)]
 
 
 def power(x: Lanes, p: Any) -> Lanes:
-    """For x ≥ 0 and p > 0. Below 1e-300, in x or the result, it is right only in being tiny."""
+    """For x ≥ 0 and p > 0. Past 1e±300, in x or the result, it is only roughly right."""
     return _exp2(_log2(x) * p).where((x > 0.0) & (x < math.inf), x)
 
 

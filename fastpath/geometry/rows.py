@@ -59,12 +59,19 @@ def _bring_to_length_one(rows: Array, units: Array) -> None:
 
 def row_spans(rows: Array, cost: int = 1) -> list[slice]:
     """Pieces of a matrix that are worth a thread each, if it is read `cost` times."""
-    return threads.spans(len(rows), max(1, threads.ROWS_PER_PIECE // ((rows.shape[1] + 8) * cost)))
+    count = -(-_work(rows, cost) // threads.ROWS_PER_PIECE)
+    if count > 1:
+        count += count % 2  # or one thread would finish alone
+    return threads.spans(len(rows), -(-len(rows) // count))
+
+
+def _work(rows: Array, cost: int) -> int:
+    return (rows.size + 8 * len(rows)) * cost
 
 
 def over_rows(work: Callable[[slice], Any], rows: Array, cost: int = 1) -> list[Any]:
     """The results of some work on each of those pieces."""
-    if (rows.size + 8 * len(rows)) * cost <= threads.ROWS_PER_PIECE:
+    if _work(rows, cost) <= threads.ROWS_PER_PIECE:
         return [work(slice(0, len(rows)))]
     return threads.run_all(work, row_spans(rows, cost))
 

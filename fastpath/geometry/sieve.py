@@ -53,7 +53,8 @@ def margins(formula: Formula, dtype: Any) -> tuple[float, float, float]:
 def _bound(reach: float, p: float, is_cosine: bool, margin: tuple[float, float, float]) -> float:
     """The tile's total above which a point is surely farther away than `reach`."""
     reach = (math.sqrt(2 * reach) if is_cosine else reach) * margin[0] + margin[1]
-    return margin[2] + (reach * reach if p == 2 else reach if p == 1 or p == math.inf else reach**p)
+    total = reach * reach if p == 2 else reach if p == 1 or p == math.inf else reach**p
+    return total + margin[2] if total < 1e300 else math.inf  # a tile's power may overflow early
 
 
 def _screen(

@@ -16,9 +16,10 @@ from numba.extending import intrinsic
 from . import processor
 from .formulas import STEPS, Euclidean, Minkowski
 from .grid import Grid, arguments
-from .lanes import FLOAT64, INT64, Lanes, fold, lesser, zeros
+from .lanes import FLOAT64, INT64, Lanes, bits_in, fold, lesser, prefetch, zeros
 
 _BLOCK = 1024  # coordinates with a total of their own, so that rounding errors cannot pile up
+_READ_AHEAD = 1024  # bytes, so that rows that come from memory arrive in time
 _LANES = processor.REGISTER_BYTES // 8
 
 Update = Callable[[list[Lanes], Lanes, Lanes], list[Lanes]]
@@ -33,6 +34,9 @@ def _totals(
         count = totals[0].count
 
         def step(totals: list[Lanes], at: Any) -> list[Lanes]:
+            for vector in (a, b) if count > _LANES else ():
+                for line in range(0, count * bits_in(vector.element) // 8, 64):
+                    prefetch(builder, vector.address(at), ahead=_READ_AHEAD + line)
             x, y = (vector.load(at, count=count).to(FLOAT64) for vector in (a, b))
             return update(totals, x, y)
 

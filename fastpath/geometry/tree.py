@@ -99,31 +99,24 @@ def _split(
 @kernel
 def _select(points: Array, indices: Array, axis: int, start: int, stop: int, middle: int) -> None:
     """Quickselect: no point before `middle` ends up higher on the axis than one from it on."""
-    scramble = 1
+    scramble, pivot, or_equal = 1, points[start, axis], False
     while stop - start > 1:
-        scramble = scramble * 48271 % 2147483647
-        pivot = points[start + scramble % (stop - start), axis]
-        split = _partition(points, indices, axis, start, stop, pivot, False)
-        if split == start:  # the pivot is the least, so set aside all that equal it
-            split = _partition(points, indices, axis, start, stop, pivot, True)
-            if middle <= split:
-                return
+        if not or_equal:
+            scramble = scramble * 48271 % 2147483647
+            pivot = points[start + scramble % (stop - start), axis]
+        # Move the points below the pivot to the front. Always swapping leaves nothing to predict.
+        front = np.uint64(start)
+        for i in range(np.uint64(start), np.uint64(stop)):
+            x = points[i, np.uint64(axis)]
+            for at in range(points.shape[1]):
+                points[i, at], points[front, at] = points[front, at], points[i, at]
+            indices[i], indices[front] = indices[front], indices[i]
+            front += np.uint64((x < pivot) | (or_equal & (x == pivot)))
+        split = int(np.int64(front))
+        if or_equal and middle <= split:
+            return
+        or_equal = split == start  # the pivot is the least, so next set aside all that equal it
         start, stop = (start, split) if middle < split else (split, stop)
-
-
-@kernel
-def _partition(
-    points: Array, indices: Array, axis: int, start: int, stop: int, pivot: float, or_equal: bool
-) -> int:
-    """Move the points below the pivot to the front. Always swapping leaves nothing to predict."""
-    front = np.uint64(start)
-    for i in range(np.uint64(start), np.uint64(stop)):
-        x = points[i, np.uint64(axis)]
-        for at in range(points.shape[1]):
-            points[i, at], points[front, at] = points[front, at], points[i, at]
-        indices[i], indices[front] = indices[front], indices[i]
-        front += np.uint64((x < pivot) | (or_equal & (x == pivot)))
-    return np.int64(front)  # type: ignore[return-value]
 
 
 @kernel

@@ -11,6 +11,7 @@ from ..geometry import heaps, tree
 from ..geometry.formulas import formula_for
 from ..geometry.rows import float_type, packed
 from ..geometry.search import FoundNan, best_points
+from ..geometry.tile import tile_cost
 from ..jit import Array
 from . import matrices
 
@@ -36,8 +37,8 @@ def nearest(queries: Array, points: Array, k: int, p: float) -> tuple[Array, Arr
     size = min(_TREE_BATCH if uses_tree else _BATCH, threads.ROWS_PER_PIECE // k)
     batches = threads.spans(len(queries), max(1, size))
     try:
-        if uses_tree or points.size <= threads.ROWS_PER_PIECE:  # then a batch is a short piece
-            threads.run_all(search, batches)
+        if uses_tree or len(points) * tile_cost(points.shape[1], formula) <= threads.ROWS_PER_PIECE:
+            threads.run_all(search, batches)  # each is a short piece of work
         else:
             for batch in batches:
                 search(batch)

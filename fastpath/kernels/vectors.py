@@ -45,8 +45,6 @@ def _apply(operation: np.ufunc, out: Array, a: Array, b: Any) -> None:
 
 
 def transpose(m: Array) -> Array:
-    if m.size <= threads.ROWS_PER_PIECE or not m.flags.c_contiguous:
-        return np.array(m.T, np.float64)
     # The copy keeps the order in memory, and so runs at memory's speed. Only the axes swap.
     return scale(m, 1.0).T
 
