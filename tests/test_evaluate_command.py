@@ -108,6 +108,16 @@ def test_numbered_classes_are_in_order(command, report, tmp_path, backend):
     ]
 
 
+def test_a_class_that_never_occurs(command, report, tmp_path):
+    columns = {"label": "abab", "c": [1, 1, 1, 1], "b": [1, 2, 3, 4], "a": [4, 1, 3, 2]}
+    flags = write(tmp_path / "three.csv", **columns), "--class-scores", "c,b,a"
+    [model] = report(*flags)["models"]
+    aucs = {label: one["roc_auc"] for label, one in model["classes"].items()}
+    assert aucs == {"c": None, "b": 0.75, "a": 1.0} and model["roc_auc"] == 0.875
+    code, out, _ = command("evaluate", *flags, "--html", tmp_path / "report.html")
+    assert code == 0 and "no row is of class 'c'" in out
+
+
 def test_the_default_report_fits_one_screen(command, file, monkeypatch):
     monkeypatch.chdir(file.parent)
     code, out, _ = command("evaluate", file.name)

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import math
+from functools import partial
 from typing import Any
 
+from refimpl.errors import brief
 from refimpl.multiclass import ConfusionMatrix
 from refimpl.values import as_list
 
@@ -13,6 +16,7 @@ from .models import Model, from_counts
 from .options import Options
 
 AVERAGED = ("recall", "specificity", "precision", "f1")
+_AREAS = {"roc_auc": "macro", "roc_auc_weighted": "weighted", "roc_auc_hand_till": "hand_till"}
 _MOST_REORDERED = 1000
 
 
@@ -79,7 +83,40 @@ def _in_natural_order(matrix: ConfusionMatrix) -> ConfusionMatrix:
 
 
 def _of_scores(data: Predictions) -> Model:
-    raise ValueError("--class-scores needs multiclass_auc, which this version lacks")
+    labels, backend, weights = list(data.class_scores), data.backend, data.weights
+    itself = backend.confusion_matrix(data.truth, data.truth, labels, sample_weight=weights)
+    support = {label: counts.tp for label, counts in itself.per_class.items()}
+    occurring = [label for label in labels if support[label]]
+    reasons = {
+        label: f"no row is of class {brief(label)}" for label in labels if not support[label]
+    }
+    if len(occurring) < 2:
+        reasons[occurring[0]] = f"every row is of class {brief(occurring[0])}"
+        each, areas = [math.nan] * len(labels), dict.fromkeys(_AREAS, math.nan)
+        undefined = dict.fromkeys(_AREAS, reasons[occurring[0]])
+    else:
+        scores = backend.transpose(list(data.class_scores.values()))
+        auc = partial(
+            backend.multiclass_auc, data.truth, scores, labels=labels, sample_weight=weights
+        )
+        each = as_list(auc(average=None), "the AUCs")
+        areas, undefined = {name: auc(average=how) for name, how in _AREAS.items()}, {}
+    return {
+        "score": None,
+        "class_scores": labels,
+        **areas,
+        "rates": {},
+        "classes": {
+            label: {
+                "support": support[label],
+                "roc_auc": area,
+                "rates": {},
+                "undefined": {"roc_auc": reasons[label]} if label in reasons else {},
+            }
+            for label, area in zip(labels, each)
+        },
+        "undefined": undefined,
+    }
 
 
 def _merged(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
