@@ -108,6 +108,12 @@ def test_numbered_classes_are_in_order(command, report, tmp_path, backend):
     ]
 
 
+def test_class_scores_need_two_classes(command, tmp_path):
+    file = write(tmp_path / "one.csv", label="aa", a=[1, 2], b=[2, 1])
+    code, _, err = command("evaluate", file, "--class-scores", "a,b")
+    assert code == 2 and "every row is of class 'a'" in err
+
+
 def test_a_class_that_never_occurs(command, report, tmp_path):
     columns = {"label": "abab", "c": [1, 1, 1, 1], "b": [1, 2, 3, 4], "a": [4, 1, 3, 2]}
     flags = write(tmp_path / "three.csv", **columns), "--class-scores", "c,b,a"

@@ -21,6 +21,13 @@ _MOST_REORDERED = 1000
 
 
 def pooled_models(data: Predictions, options: Options) -> list[Model]:
+    models = _models(data, options)
+    if reason := models[0]["undefined"].get("roc_auc"):
+        raise ValueError(f"--class-scores needs rows of two classes or more, but {reason}")
+    return models
+
+
+def _models(data: Predictions, options: Options) -> list[Model]:
     models = [_of_labels(name, data, options) for name in data.predicted]
     if not data.class_scores:
         return models
