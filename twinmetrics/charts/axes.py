@@ -118,7 +118,7 @@ class Frame:
                 left, top = self.left, top + 20
             place = f"translate({left + 12:g} {top - 4:g})"
             entries += [tag("g", symbol, transform=place), text(name, left + 30, top)]
-            left += 42 + text_width(name)
+            left += 50 + text_width(name)
         box = f"{self.left:g} {self.top:g} {self.width:g} {self.height:g}"
         height = top + 10 if key else self.bottom + 50
         parts = list(self._axes()), content, entries

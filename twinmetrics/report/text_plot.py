@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from refimpl.evaluation import Points
 
-MARKS = "*o+x"
+MARKS = "*o+x#@"
 _COLUMNS, _ROWS = 23, 9
 
 
