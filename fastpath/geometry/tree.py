@@ -99,24 +99,33 @@ def _split(
 @kernel
 def _select(points: Array, indices: Array, axis: int, start: int, stop: int, middle: int) -> None:
     """Quickselect: no point before `middle` ends up higher on the axis than one from it on."""
-    scramble, pivot, or_equal = 1, points[start, axis], False
+    scramble, pivot, is_least = 1, points[start, axis], False
     while stop - start > 1:
-        if not or_equal:
-            scramble = scramble * 48271 % 2147483647
-            pivot = points[start + scramble % (stop - start), axis]
-        # Move the points below the pivot to the front. Always swapping leaves nothing to predict.
-        front = np.uint64(start)
-        for i in range(np.uint64(start), np.uint64(stop)):
-            x = points[i, np.uint64(axis)]
-            for at in range(points.shape[1]):
-                points[i, at], points[front, at] = points[front, at], points[i, at]
-            indices[i], indices[front] = indices[front], indices[i]
-            front += np.uint64((x < pivot) | (or_equal & (x == pivot)))
-        split = int(np.int64(front))
-        if or_equal and middle <= split:
+        scramble = scramble * 48271 % 2147483647
+        if is_least:  # nothing was below the pivot, so set aside all that equal it
+            pivot = np.nextafter(pivot, points.dtype.type(np.inf))
+        else:
+            pivot = points[start + (scramble * (stop - start) >> 31), axis]
+        split = _partition(points, indices, axis, start, stop, pivot)
+        if is_least and middle <= split:
             return
-        or_equal = split == start  # the pivot is the least, so next set aside all that equal it
+        is_least = split == start
         start, stop = (start, split) if middle < split else (split, stop)
+
+
+@kernel
+def _partition(
+    points: Array, indices: Array, axis: int, start: int, stop: int, pivot: float
+) -> Any:
+    """Move the points below the pivot to the front. Always swapping leaves nothing to predict."""
+    front = np.uint64(start)
+    for i in range(np.uint64(start), np.uint64(stop)):
+        is_below = points[i, np.uint64(axis)] < pivot
+        for at in range(points.shape[1]):
+            points[i, at], points[front, at] = points[front, at], points[i, at]
+        indices[i], indices[front] = indices[front], indices[i]
+        front += np.uint64(is_below)
+    return np.int64(front)
 
 
 @kernel
