@@ -17,6 +17,7 @@ from .table import INSTALL, Table, has_pyarrow
 # Measured like the costs per row that callers give, so a faster machine scales both alike.
 PYARROW_SECONDS, NUMBA_SECONDS = 0.13, 0.4
 _READY_SECONDS, _LONG_SECONDS = 0.003, 3.0
+_BLAS = "scipy.linalg.cython_blas"
 
 
 class Pace(NamedTuple):
@@ -55,8 +56,12 @@ def _start_numba() -> None:
     """The first kernel to be loaded brings in most of numba."""
     import numpy as np
 
+    # numba would import SciPy only to learn whether it has BLAS, which no kernel calls.
+    is_hidden = sys.modules.setdefault(_BLAS, None) is None  # type: ignore[arg-type]
     with suppress(Exception):  # the command meets it again, unless it has already ended
         choose_backend("fastpath").kernels.convert.first_outside(np.zeros(1), 0.0, 0.0)
+    if is_hidden:
+        del sys.modules[_BLAS]
 
 
 def repays_pyarrow(table: Table, seconds_per_row: float) -> bool:
