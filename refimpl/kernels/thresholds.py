@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from ..goals import Goal
+from ..goals import NEAR_BEST, Goal
 from .sweep import Ranking
-
-NEAR_BEST = 1e-11  # well above the rounding of any merit, which lies within -1 to 1
 
 
 def shortlist(ranking: Ranking, goal: Goal) -> list[tuple[float, float, float]]:

@@ -1,0 +1,203 @@
+"""Bootstrap rounds on rows that are sorted once: a round is draws and one running sum."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from refimpl.units import unit_for
+
+from .. import threads
+from ..jit import Array, kernel
+from ..ranking.points import add_carrying
+from .draws import draw, draw_below
+
+_METRICS = {"roc_auc": 1, "average_precision": 2}
+_AUC, _AVERAGE_PRECISION = _METRICS.values()
+
+
+class Sample(NamedTuple):
+    positives: int
+    negatives: int
+    units: int
+    falling: Array  # minus each score, so that NumPy can search it
+    weights: Array | None
+    unit_of_row: Array | None  # None where each row is its own unit
+    # For each positive: the negatives above it, those not below it, and the positives not below.
+    edges: Array
+
+
+def arrange(
+    flags: Array, scores: Array, weights: Array | None, clusters: Array | None, repeat: bool
+) -> Sample:
+    if weights is not None and repeat:
+        times = weights.astype(np.int64)
+        flags, scores, weights = flags.repeat(times), scores.repeat(times), None
+    falling = np.negative(scores, dtype=np.float64)
+    if weights is None and clusters is None:
+        positives = int(np.count_nonzero(flags))
+        falling = np.concatenate((falling.compress(flags), falling.compress(~flags)))
+        falling[:positives].sort()
+        falling[positives:].sort()
+    else:
+        order = np.lexsort((falling, ~flags) if weights is None else (weights, falling, ~flags))
+        if weights is not None:
+            order = order[weights[order] > 0]
+            weights = weights[order]
+        positives, falling = int(np.count_nonzero(flags[order])), falling[order]
+
+    units = len(falling)
+    if clusters is not None:  # numbered as they first appear in the new order
+        _, firsts, codes = np.unique(clusters[order], return_index=True, return_inverse=True)
+        units, clusters = len(firsts), firsts.argsort().argsort()[codes].astype(np.uint32)
+    edges = np.empty((3, positives), np.uint32)
+    _find_edges(falling[:positives], falling[positives:], edges)
+    return Sample(positives, len(falling) - positives, units, falling, weights, clusters, edges)
+
+
+@kernel
+def _find_edges(positives: Array, negatives: Array, edges: Array) -> None:
+    above = through = own = 0
+    for i, score in enumerate(positives):
+        while above < len(negatives) and negatives[above] < score:
+            above += 1
+        while through < len(negatives) and negatives[through] <= score:
+            through += 1
+        while own < len(positives) and positives[own] <= score:
+            own += 1
+        edges[0, i], edges[1, i], edges[2, i] = above, through, own
+
+
+def rows_at(sample: Sample, threshold: float) -> tuple[int, ...]:
+    tp, fp = (
+        0 if np.isnan(threshold) else int(side.searchsorted(-threshold, "right"))
+        for side in (sample.falling[: sample.positives], sample.falling[sample.positives :])
+    )
+    return tp, fp, sample.positives - tp, sample.negatives - fp
+
+
+def replicate(
+    sample: Sample, seed: int, attempts: range, stratified: bool, metric: str, threshold: float
+) -> list[tuple[float, ...]]:
+    if not attempts:
+        return []
+    results = np.empty((len(attempts), 5))
+    rows, weights = len(sample.falling), sample.weights
+    flagged, edge = rows_at(sample, threshold)[:2], sample.positives if stratified else 0
+    # Unweighted sums stay in integers, which add several times faster.
+    kind, units = np.int64, (1.0, 1.0)
+    if weights is not None or sample.unit_of_row is not None:
+        kind, weights = np.float64, np.ones(rows) if weights is None else weights
+        units = tuple(unit_for(float(side.sum())) for side in np.split(weights, [sample.positives]))
+
+    def run(span: slice) -> None:
+        _rounds(
+            np.uint64(seed),
+            attempts.start + span.start,
+            edge,
+            np.empty(sample.units, np.int32),
+            weights,
+            sample.unit_of_row,
+            sample.edges,
+            _METRICS.get(metric, 0),
+            flagged,
+            units,
+            np.zeros(rows + 2, kind),
+            results[span],
+        )
+
+    threads.run_all(run, threads.spans(len(attempts), 1 + threads.ROWS_PER_PIECE // rows))
+    return list(map(tuple, results.tolist()))
+
+
+@kernel
+def _rounds(
+    seed: np.uint64,
+    first_attempt: int,
+    edge: int,
+    times: Array,
+    weights: Any,
+    unit_of_row: Any,
+    edges: Array,
+    metric: int,
+    flagged: tuple[int, int],
+    units: tuple[float, float],
+    totals: Array,
+    results: Array,
+) -> None:
+    positives = edges.shape[1]
+    tp, fp = totals[: positives + 1], totals[positives + 1 :]
+    for i in range(len(results)):
+        stream = draw(seed, first_attempt + i)
+        _draw_units(stream, 0, times[:edge])
+        _draw_units(stream, edge, times[edge:])
+        results[i, 1], results[i, 3] = _sum_up(times, weights, unit_of_row, 0, flagged[0], tp)
+        results[i, 2], results[i, 4] = _sum_up(
+            times, weights, unit_of_row, positives, flagged[1], fp
+        )
+        results[i, 0] = np.nan
+        if metric == _AUC:
+            results[i, 0] = _area(tp, fp, edges, weights, units)
+        elif metric == _AVERAGE_PRECISION:
+            results[i, 0] = _mean_precision(tp, fp, edges, units[0])
+
+
+@kernel
+def _draw_units(stream: np.uint64, first_counter: int, times: Array) -> None:
+    for unit in range(len(times)):
+        times[unit] = 0
+    for i in range(len(times)):
+        times[np.uint64(draw_below(stream, first_counter + i, len(times)))] += 1
+
+
+@kernel
+def _sum_up(
+    times: Array, weights: Any, unit_of_row: Any, first_row: int, flagged: int, totals: Array
+) -> tuple[float, float]:
+    """Running totals of one class's drawn weight, and that weight above and below the cut."""
+    if weights is None:
+        drawn, running = times[first_row:], totals[1:]
+        count = 0
+        for i in range(len(running)):
+            count += drawn[i]
+            running[i] = count
+        return np.float64(totals[flagged]), np.float64(count - totals[flagged])
+    total = lost = rest = rest_lost = 0.0
+    for i in range(len(totals) - 1):
+        row = first_row + i
+        if unit_of_row is None:
+            weight = times[row] * weights[row]
+        else:
+            weight = times[unit_of_row[row]] * weights[row]
+        total, lost = add_carrying(total, lost, weight)
+        totals[i + 1] = total + lost
+        if i >= flagged:
+            rest, rest_lost = add_carrying(rest, rest_lost, weight)
+    return np.float64(totals[flagged]), rest + rest_lost
+
+
+@kernel
+def _area(tp: Array, fp: Array, edges: Array, weights: Any, units: tuple[float, float]) -> float:
+    above, through, after = edges[0], edges[1], tp[1:]
+    if weights is None:
+        lost = 0
+        for i in range(len(above)):
+            lost += (after[i] - tp[i]) * (fp[above[i]] + fp[through[i]])
+        return (2 * tp[-1] * fp[-1] - lost) / (2 * tp[-1] * fp[-1])
+    (up, across), negatives, won = units, fp[-1], 0.0
+    for i in range(len(above)):
+        below = (negatives - fp[above[i]]) + (negatives - fp[through[i]])
+        won += (after[i] - tp[i]) * up * (below * across)
+    square = 2 * (tp[-1] * up) * (negatives * across)
+    return min(1.0, won / square) if square else np.nan
+
+
+@kernel
+def _mean_precision(tp: Array, fp: Array, edges: Array, up: float) -> float:
+    through, own, after = edges[1], edges[2], tp[1:]
+    total = 0.0
+    for i in range(len(own)):
+        found = np.float64(tp[own[i]])
+        total += (after[i] - tp[i]) * up * (found / max(found + fp[through[i]], 5e-324))
+    return min(1.0, total / (tp[-1] * up)) if tp[-1] else np.nan

@@ -1,0 +1,148 @@
+"""Deal rows into buckets: ranges of scores, highest first, each small enough to sort in cache.
+
+A sample decides the ranges. It affects only the speed, since any ranges give the same order.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import threads
+from ..jit import Array, kernel
+from .keys import KEY_TYPES, ONE, bit_length, key_of, prefetch_line_after
+
+ROWS_PER_BUCKET = 12_000
+_MOST_BUCKETS = 2048  # more would spread the writes over more lines than the cache has
+_SAMPLE_PER_BUCKET = 24
+
+
+class Buckets(NamedTuple):
+    """Bucket b is `keys[bounds[b]:bounds[b + 1]]`. The payload moves with its key."""
+
+    keys: Array
+    payload: Array | None
+    bounds: Array
+    first_negative: int  # the bucket from which on scores are negative
+
+
+def is_small(rows: int) -> bool:
+    """Whether the rows fit in cache as they are."""
+    return rows <= min(4 * ROWS_PER_BUCKET, threads.ROWS_PER_PIECE)
+
+
+def deal(flags: Array, scores: Array, payload: Array | None) -> Buckets:
+    rows = len(scores)
+    keys = np.empty(rows, KEY_TYPES[scores.itemsize])
+    moved = None if payload is None else np.empty(rows)
+    if is_small(rows):
+        bounds = np.empty(3, np.int64)
+        _deal_by_sign(flags, scores, payload, keys, moved, bounds)
+        return Buckets(keys, moved, bounds, 1)
+
+    wanted = min(_MOST_BUCKETS, rows // min(ROWS_PER_BUCKET, threads.ROWS_PER_PIECE) + 1)
+    (low, high, shift, zones, table), first_negative = _draw_ranges(scores, wanted)
+    ranges = np.uint64(low), np.uint64(high), np.uint64(shift), zones, table
+    spans = threads.spans(rows, min(threads.ROWS_PER_PIECE, (rows + 1) // 2))
+    sizes = np.zeros((len(spans), wanted + 1), np.int64)
+    threads.run_all(lambda i: _count(scores[spans[i]], ranges, sizes[i]), range(len(spans)))
+
+    bounds = np.concatenate(([0], sizes.sum(axis=0).cumsum()))
+    cursors = sizes.cumsum(axis=0) - sizes + bounds[:-1]
+
+    def scatter(i: int) -> None:
+        span = spans[i]
+        part = None if payload is None else payload[span]
+        _scatter(flags[span], scores[span], part, ranges, cursors[i], keys, moved)
+
+    threads.run_all(scatter, range(len(spans)))
+    return Buckets(keys, moved, bounds, first_negative)
+
+
+@kernel
+def _deal_by_sign(
+    flags: Array, scores: Array, payload: Any, keys: Array, moved: Any, bounds: Array
+) -> None:
+    front, back = np.uint64(0), np.uint64(len(scores) - 1)
+    for row in range(len(scores)):
+        key, is_negative = key_of(scores[row])
+        at = front + is_negative * (back - front)
+        keys[at] = key << ONE | np.uint64(flags[row])
+        if payload is not None:
+            moved[at] = payload[row]
+        front += ONE - is_negative
+        back -= is_negative
+    bounds[0], bounds[1], bounds[2] = 0, front, len(scores)
+
+
+@kernel(inline=True)
+def _cell(key: np.uint64, ranges: Any) -> np.uint64:
+    """The sample's keys are cut into equal zones, and each zone into cells, more if it is busy."""
+    low, high, zone_shift, zones = ranges[0], ranges[1], ranges[2], ranges[3]
+    offset = min(max(key, low), high) - low
+    zone = zones[offset >> zone_shift]
+    return np.uint64(zone >> 6) + (offset >> np.uint64(zone & 63))
+
+
+@kernel(inline=True)
+def _bucket(key: np.uint64, is_negative: np.uint64, ranges: Any) -> np.uint64:
+    # The sign moves a key on by one bucket, so that no bucket holds both signs.
+    return np.uint64(ranges[4][_cell(key, ranges)]) + is_negative
+
+
+@kernel
+def _draw_ranges(scores: Array, wanted: int) -> Any:
+    """(low, high, zone shift, zones, each cell's bucket), and the first negative bucket."""
+    sample = np.empty(wanted * _SAMPLE_PER_BUCKET, np.uint64)
+    stride = max(1, len(scores) // len(sample))
+    low = high = key_of(scores[0])[0]
+    for i in range(len(sample)):
+        sample[i] = key_of(scores[(i * stride + i * 40503 % stride) % len(scores)])[0]
+        low, high = min(low, sample[i]), max(high, sample[i])
+    zone_shift = max(0, bit_length(high - low) - 12)
+
+    zones = np.zeros(np.int64((high - low) >> np.uint64(zone_shift)) + 1, np.int64)
+    for key in sample:
+        zones[(key - low) >> np.uint64(zone_shift)] += 1
+    cells = 0
+    for zone in range(len(zones)):
+        cell_bits = min(zone_shift, bit_length(np.uint64(zones[zone])))
+        zones[zone] = (cells - (zone << cell_bits)) << 6 | (zone_shift - cell_bits)
+        cells += 1 << cell_bits
+
+    buckets = np.zeros(cells, np.uint16)
+    ranges = low, high, np.uint64(zone_shift), zones, buckets
+    for key in sample:
+        buckets[_cell(key, ranges)] += 1
+    seen = 0
+    for cell in range(cells):
+        size = buckets[cell]
+        # Counting from its middle gives a crowded cell a bucket of its own.
+        buckets[cell] = min(wanted - 1, (seen + size // 2) // _SAMPLE_PER_BUCKET)
+        seen += size
+    first_negative_key = ONE << np.uint64(8 * scores.itemsize - 1)
+    return ranges, np.int64(_bucket(first_negative_key, ONE, ranges))
+
+
+@kernel
+def _count(scores: Array, ranges: Any, sizes: Array) -> None:
+    for row in range(len(scores)):
+        key, is_negative = key_of(scores[row])
+        sizes[_bucket(key, is_negative, ranges)] += 1
+
+
+@kernel
+def _scatter(
+    flags: Array, scores: Array, payload: Any, ranges: Any, cursors: Array, keys: Array, moved: Any
+) -> None:
+    for row in range(len(scores)):
+        key, is_negative = key_of(scores[row])
+        bucket = _bucket(key, is_negative, ranges)
+        at = np.uint64(cursors[bucket])
+        cursors[bucket] += 1
+        keys[at] = key << ONE | np.uint64(flags[row])
+        prefetch_line_after(keys, at)  # the processor cannot follow a thousand streams
+        if payload is not None:
+            moved[at] = payload[row]
+            prefetch_line_after(moved, at)
