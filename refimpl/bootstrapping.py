@@ -118,8 +118,7 @@ class Draws:
         counts = kernels.counts.count_at(flags, scores, threshold, weights if repeat else None)
         if repeat and sum(counts) > _MOST_COUNTED_ROWS:
             raise ValueError(
-                f"the weights count {sum(counts):,.0f} rows, "
-                f"and a bootstrap can draw at most {_MOST_COUNTED_ROWS:,}"
+                f"the weights count over {_MOST_COUNTED_ROWS:,} rows, the most a bootstrap can draw"
             )
         self.sample = kernels.bootstrap.arrange(flags, scores, weights, clusters, repeat)
         self._by_row = clusters is None

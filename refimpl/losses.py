@@ -8,8 +8,9 @@ from typing import Any
 
 from . import kernels as reference
 from .checks import checked_weights, require_length, require_rows
+from .class_scores import has_class_columns
 from .errors import BadValue
-from .probabilities import binary_rows, class_rows, has_class_columns
+from .probabilities import binary_rows, class_rows
 from .values import Column, Kernels, Label
 
 __all__ = ["brier_score", "log_loss", "mae", "rmse"]

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 from .binary import mark_positives
 from .checks import checked_weights, require_length
-from .classes import checked_classes, codes_among, in_order, label_column, listed
+from .class_scores import class_matrix, has_class_columns
 from .errors import BadValue
-from .values import Column, Kernels, Label, is_nested
+from .values import Column, Kernels, Label
 
 _NO_PROBABILITY = "a probability must be from 0 to 1"
 
@@ -27,15 +26,6 @@ def binary_rows(
     return flags, scores, checked_weights(sample_weight, len(flags), kernels)
 
 
-def has_class_columns(y_score: Any) -> bool:
-    """Whether the scores are a matrix of more than one column."""
-    shape = getattr(y_score, "shape", None)
-    if shape is not None:
-        return len(shape) == 2 and shape[1] > 1
-    first = y_score[0] if isinstance(y_score, Sequence) and y_score else None
-    return is_nested(first) and len(first) > 1  # type: ignore[arg-type]
-
-
 def class_rows(
     y_true: Any, y_score: Any, pos_label: Label, labels: Any, sample_weight: Any, kernels: Kernels
 ) -> tuple[Column, Any, Column | None]:
@@ -44,27 +34,9 @@ def class_rows(
         raise ValueError("labels names the columns of a matrix; for one column, pass pos_label")
     if pos_label is not None:
         raise ValueError("pos_label is for one column of scores; name a matrix's with labels")
-    seen, codes = kernels.labels.encode(label_column(y_true, "y_true", kernels))
-    matrix = kernels.matrices.matrix(y_score, "y_score")
-    require_length(matrix, "y_score", len(codes))
-    classes = _default_classes(seen, y_score) if labels is None else checked_classes(labels)
-    if len(classes) != len(matrix[0]):
-        raise ValueError(
-            f"y_score has {len(matrix[0])} columns for {len(classes)} classes "
-            f"({listed(classes)}): pass labels, with the class of each column in order"
-        )
-    codes = codes_among(classes, seen, codes, "y_true", kernels)
+    _, codes, matrix = class_matrix(y_true, y_score, labels, kernels)
     _require_distributions(matrix, kernels)
     return codes, matrix, checked_weights(sample_weight, len(codes), kernels)
-
-
-def _default_classes(seen: list[Label], y_score: Any) -> tuple[Label, ...]:
-    """A table's column names, if they are the labels; otherwise the labels, sorted."""
-    names = tuple(getattr(y_score, "column_names", getattr(y_score, "columns", ())))
-    # Numbers may be only the default names, so they must match the labels one for one.
-    is_text = all(isinstance(name, str) for name in names)
-    is_named = set(seen) <= set(names) if is_text else set(seen) == set(names)
-    return checked_classes(names) if is_named else in_order(seen)
 
 
 def _require_distributions(matrix: Any, kernels: Kernels) -> None:

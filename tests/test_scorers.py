@@ -14,6 +14,8 @@ PROBABILITY = {"response_method": "predict_proba"}
 LOSS = {**PROBABILITY, "greater_is_better": False}
 SCORERS = {  # by scikit-learn's name for each
     2: {
+        "roc_auc": ("roc_auc", PROBABILITY),
+        "average_precision": ("average_precision", PROBABILITY),
         "precision": ("precision", {}),
         "recall": ("recall", {}),
         "f1": ("f1", {}),

@@ -1,0 +1,45 @@
+"""A matrix of scores with a column for each class, and which column is whose."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from .checks import require_length
+from .classes import checked_classes, codes_among, in_order, label_column, listed
+from .values import Column, Kernels, Label, is_nested
+
+
+def has_class_columns(y_score: Any) -> bool:
+    """Whether the scores are a matrix of more than one column."""
+    shape = getattr(y_score, "shape", None)
+    if shape is not None:
+        return len(shape) == 2 and shape[1] > 1
+    first = y_score[0] if isinstance(y_score, Sequence) and y_score else None
+    return is_nested(first) and len(first) > 1  # type: ignore[arg-type]
+
+
+def class_matrix(
+    y_true: Any, y_score: Any, labels: Any, kernels: Kernels
+) -> tuple[tuple[Label, ...], Column, Any]:
+    """The class of each column, the column of each row's true class, and the matrix."""
+    seen, codes = kernels.labels.encode(label_column(y_true, "y_true", kernels))
+    matrix = kernels.matrices.matrix(y_score, "y_score")
+    require_length(matrix, "y_score", len(codes))
+    classes = _default_classes(seen, y_score) if labels is None else checked_classes(labels)
+    if len(classes) != len(matrix[0]):
+        raise ValueError(
+            f"y_score has {len(matrix[0])} columns for {len(classes)} classes "
+            f"({listed(classes)}): pass labels, with the class of each column in order"
+        )
+    codes = codes_among(classes, seen, codes, "y_true", kernels)
+    return classes, codes, matrix
+
+
+def _default_classes(seen: list[Label], y_score: Any) -> tuple[Label, ...]:
+    """A table's column names, if they are the labels; otherwise the labels, sorted."""
+    names = tuple(getattr(y_score, "column_names", getattr(y_score, "columns", ())))
+    # Numbers may be only the default names, so they must match the labels one for one.
+    is_text = all(isinstance(name, str) for name in names)
+    is_named = set(seen) <= set(names) if is_text else set(seen) == set(names)
+    return checked_classes(names) if is_named else in_order(seen)

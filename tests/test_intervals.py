@@ -1,0 +1,159 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+import fastpath
+from refimpl.counts import RATES
+from refimpl.normal import critical_z
+from scripts.interval_coverage import auc_coverage
+
+from .scores import rows, simulated
+from .twins import assert_same, assert_twins
+
+LABELS, SCORES = [0] * 4 + [1] * 4, [0.1, 0.2, 0.3, 0.6, 0.6, 0.5, 0.8, 0.9]
+
+
+@pytest.mark.parametrize("method", ["score", "wald"])
+@given(rows(weighted=False))
+def test_twins_agree_on_the_auc_interval(method, pieces, case):
+    assert_twins("auc_interval", *case[:2], method=method, near=1e-15)
+
+
+@given(rows(weighted=False, models=2))
+def test_twins_agree_on_comparisons(pieces, case):
+    assert_twins("compare_auc", *case[:3], near=1e-15)
+
+
+@pytest.mark.parametrize("shape", ["logits", "ties"])
+def test_twins_agree_on_large_inputs(shape):
+    labels, scores = simulated(60_000, shape)
+    assert_twins("auc_interval", labels, scores)
+    assert_twins("compare_auc", labels, scores, scores + simulated(60_000, shape, seed=1)[1] / 9)
+
+
+@settings(max_examples=2 * settings().max_examples)
+@given(
+    rows(),
+    st.sampled_from(["roc_auc", "average_precision"]) | st.sampled_from(RATES),
+    st.sampled_from(["counts", "sampling"]),
+    st.booleans(),
+    st.integers(-5, 2**70),
+)
+def test_twins_draw_the_same_rounds(pieces, case, metric, weights_are, clustered, seed):
+    labels, scores, weights = case
+    assert_twins(
+        "bootstrap",
+        labels,
+        scores,
+        metric,
+        rounds=12,
+        seed=seed,
+        cluster=np.arange(len(labels)) % 5 if clustered else None,
+        threshold=0.5 if metric in RATES else None,
+        weights_are=weights_are,
+        near=1e-14,
+        **weights,
+    )
+
+
+@pytest.mark.parametrize("level", [0.01, 0.5, 0.95, 0.999999])
+def test_critical_values_match_scipy(level):
+    assert critical_z(level) == pytest.approx(stats.norm.isf((1 - level) / 2), rel=1e-12)
+
+
+def test_wald_is_cut_at_one(backend):
+    interval = backend.auc_interval(LABELS, SCORES, method="wald")
+    assert interval == pytest.approx((0.90625, 0.6882636579781537, 1.0), rel=1e-12)
+
+
+@pytest.mark.parametrize("scores", [range(8), range(8, 0, -1), [1] * 8])
+def test_default_intervals_never_have_zero_width(backend, scores):
+    for interval in (
+        backend.auc_interval(LABELS, scores),
+        backend.bootstrap(LABELS, scores, rounds=50),
+        backend.bootstrap(LABELS, scores, "recall", rounds=50, threshold=4),
+    ):
+        assert 0 <= interval.low <= interval.estimate <= interval.high <= 1
+        assert interval.high - interval.low > 0.2
+
+
+@pytest.mark.parametrize("cell", [(0.95, 10, 200, 2), (0.99, 20, 20, 1), (0.8, 10, 500, 2)])
+def test_the_default_interval_covers_where_wald_does_not(cell):
+    assert auc_coverage(fastpath.auc_interval, *cell, 1000) >= 0.9
+    wald = auc_coverage(lambda *data: fastpath.auc_interval(*data, method="wald"), *cell, 1000)
+    assert wald < 0.9
+
+
+def test_every_interval_approaches_wald_as_rows_grow():
+    data = simulated(20_000)
+    wald = fastpath.auc_interval(*data, method="wald")
+    width = wald.high - wald.low
+    assert fastpath.auc_interval(*data) == pytest.approx(wald, abs=0.01 * width)
+    assert fastpath.bootstrap(*data) == pytest.approx(wald, abs=0.06 * width)
+    wilson = fastpath.confusion_at(*data, 0.6).interval("precision")
+    assert fastpath.bootstrap(*data, "precision", threshold=0.6) == pytest.approx(wilson, abs=1e-3)
+
+
+def test_a_comparison_without_variance(backend):
+    assert backend.compare_auc(LABELS, SCORES, SCORES) == (0, 0, 0, 0, 1)
+    result = backend.compare_auc(LABELS, range(8), [1] * 8)
+    assert result.difference == 0.5
+    assert math.isnan(result.p_value)
+
+
+@pytest.mark.parametrize("name", ["auc_interval", "bootstrap", "compare_auc"])
+def test_too_few_rows_are_named(name):
+    scores = [[0.1, 0.4, 0.8, 0.6]] * (2 if name == "compare_auc" else 1)
+    assert "1 positive and 3 negative" in str(assert_twins(name, [0, 0, 0, 1], *scores))
+
+
+def test_counts_are_repeated_rows_and_sampling_weights_are_free_of_scale(backend):
+    labels, scores = simulated(60, "ties")
+    times = np.arange(60) % 9
+
+    def interval(weights, kind):
+        return backend.bootstrap(labels, scores, rounds=80, sample_weight=weights, weights_are=kind)
+
+    repeated = backend.bootstrap(labels.repeat(times)[::-1], scores.repeat(times)[::-1], rounds=80)
+    assert_same(interval(times, "counts"), repeated)
+    sampled = interval(times, "sampling")
+    assert sampled.high - sampled.low > 1.5 * (repeated.high - repeated.low)
+    for scale in 1e200, 1e-200:
+        assert_same(interval(times * scale, "sampling"), sampled)
+
+
+def test_copies_within_a_cluster_add_no_certainty():
+    labels, scores = simulated(300)
+    alone = fastpath.bootstrap(labels, scores)
+    copies = labels.repeat(10), scores.repeat(10)
+    clustered = fastpath.bootstrap(*copies, cluster=np.arange(300).repeat(10))
+    assert clustered == pytest.approx(alone, abs=0.012)
+
+
+def test_only_metrics_free_of_prevalence_are_stratified(backend):
+    interval = backend.bootstrap(
+        *simulated(100), "prevalence", 99, threshold=0, method="percentile"
+    )
+    assert interval.high - interval.low > 0.1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"sample_weight": [1] * 8}, "needs weights_are"),
+        ({"sample_weight": [0.5] * 8, "weights_are": "counts"}, "needs whole weights"),
+        ({"sample_weight": [1e9] * 8, "weights_are": "counts"}, "the most a bootstrap can draw"),
+        ({"metric": "recall"}, "recall needs a threshold"),
+        ({"threshold": 0.5}, "roc_auc takes no threshold"),
+        ({"rounds": 1}, "rounds must be at least 2"),
+        ({"level": 95}, "level must be above 0 and below 1"),
+        ({"cluster": [1] * 8}, "two clusters"),
+        ({"cluster": [1, 2]}, "cluster has 2"),
+    ],
+)
+def test_bad_settings_are_named(options, message):
+    assert message in str(assert_twins("bootstrap", LABELS, SCORES, **options))
