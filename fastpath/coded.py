@@ -37,6 +37,9 @@ class CodedLabels:
         code = self.codes.item(row)
         return code if self.names is None else self.names[code]
 
+    def take(self, rows: Array) -> CodedLabels:
+        return CodedLabels(self.codes.take(rows), self.names)
+
     def code_of(self, label: Label) -> Any:
         """The code that stands for a label, or None if no row could have that label."""
         if self.names is not None:

@@ -11,6 +11,7 @@ from . import (
     distances,
     distinct,
     evaluation,
+    grouping,
     imbalance,
     losses,
     multiclass,
@@ -32,6 +33,7 @@ from .delong import *
 from .distances import *
 from .distinct import *
 from .evaluation import *
+from .grouping import *
 from .imbalance import *
 from .losses import *
 from .multiclass import *
@@ -54,6 +56,7 @@ __all__ = [
     *distances.__all__,
     *distinct.__all__,
     *evaluation.__all__,
+    *grouping.__all__,
     *imbalance.__all__,
     *losses.__all__,
     *multiclass.__all__,

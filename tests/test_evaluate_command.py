@@ -92,6 +92,15 @@ def test_published_many_classes(report, data, expected, backend, weighted):
         assert [model["by_truth"][true][guess] for guess in places] == pytest.approx(row)
 
 
+def test_published_many_classes_by_group(command, report, data, expected, backend, tmp_path):
+    flags = "--label obs --predicted pred --class-scores VF,F,M,L --by Resample --backend"
+    flags = data / "hpc_cv.csv", *flags.split(), backend.__name__
+    groups = report(*flags)["groups"]
+    found = {name: group["models"][0]["roc_auc_hand_till"] for name, group in groups.items()}
+    assert found == pytest.approx(expected["hpc_cv"]["sklearn"]["hand_till_by_fold"])
+    assert "Fold10" in command("evaluate", *flags, "--html", tmp_path / "report.html")[1]
+
+
 def test_numbered_classes_are_in_order(command, report, tmp_path, backend):
     file = write(tmp_path / "digits.csv", label=[10, 2, 2, 1], guess=[10, 10, 2, 2])
     flags = "--predicted", "guess", "--backend", backend.__name__

@@ -66,6 +66,8 @@ class Sample:
     classes = cached_property(lambda s: s._labels("classes", _CLASSES))
     guesses = cached_property(lambda s: s._labels("guesses", _CLASSES))
     class_scores = cached_property(lambda s: s._matrix("class_scores", s.size, _CLASSES))
+    no_columns = cached_property(lambda s: [])
+    both_scores = cached_property(lambda s: [s.scores, s.rival])
     left = cached_property(lambda s: s._matrix("left", s.size, _DIMENSIONS))
     right = cached_property(lambda s: s._matrix("right", s.size, _DIMENSIONS))
     # Few queries against many points, so that there are about `size` pairs.
@@ -111,6 +113,7 @@ WORKLOADS = {
     "mae": _per("rows", "scores rival"),
     "evaluate": _per("rows", "truth scores"),
     "evaluate_groups": _per("rows", "truth scores classes", threshold=0.5),
+    "split_by_group": _per("rows", "classes no_columns both_scores"),
     "undersample": _per("rows", "classes"),
     "oversample": _per("rows", "classes"),
     "class_weights": _per("rows", "classes"),

@@ -38,7 +38,26 @@ def _models(data: Predictions, options: Options) -> list[Model]:
 
 
 def grouped_models(data: Predictions, options: Options, pooled: list[Model]) -> dict[str, Any]:
-    raise ValueError("--by is for two classes, not for many")
+    weighted = [] if data.weights is None else [data.weights]
+    parts = data.backend.split_by_group(
+        data.groups,
+        [data.truth, *data.predicted.values()],
+        [*data.class_scores.values(), *weighted],
+    )
+    groups = {}
+    for name, part in parts.items():
+        columns = iter(part)
+        within = data._replace(
+            truth=next(columns),
+            predicted=dict(zip(data.predicted, columns)),
+            class_scores=dict(zip(data.class_scores, columns)),
+            weights=next(columns, None),
+        )
+        if within.weights is None or data.backend.norm(
+            within.weights, math.inf
+        ):  # else it is absent
+            groups[name] = {"rows": len(within.truth), "models": _models(within, options)}
+    return groups
 
 
 def _of_labels(name: str, data: Predictions, options: Options) -> Model:
