@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-import pytest
 
 import twinmetrics.files
 
@@ -97,7 +96,9 @@ POLARS_DS = script(
 
 
 def counting(name, players, flags, polars_query, sql):
-    duckdb = f"import duckdb; print(duckdb.sql({sql!r}.replace('FILE', repr(path))).fetchone()[0])"
+    duckdb = (
+        f"import duckdb; print(duckdb.sql({sql!r}.replace('FILE', repr(path))).fetchall()[0][0])"
+    )
     return Race(
         f"count command, 10M rows, {name}",
         lambda: appearances(10_000_000, players),
@@ -187,6 +188,5 @@ RACES = [
 
 
 @entries(RACES)
-@pytest.mark.benchmark(min_rounds=3)
 def test_commands(run_race, race, entrant):
     run_race(race, entrant)

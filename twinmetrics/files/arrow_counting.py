@@ -17,9 +17,9 @@ from refimpl.distinct import Tally, in_order, matches
 from . import arrow
 from .table import Batch
 
-FEWEST_ROWS_TO_MERGE = 1 << 19
+FEWEST_ROWS_TO_MERGE = 1 << 18
 MOST_IN_ONE_SHARD = 1 << 17  # values, beyond which a hash table no longer fits in the cache
-_SHARDS = 32
+_SHARDS = 128
 
 
 def count_batches(
