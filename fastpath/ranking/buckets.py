@@ -16,6 +16,7 @@ from .keys import KEY_TYPES, ONE, bit_length, key_of, prefetch_line_after
 ROWS_PER_BUCKET = 12_000
 _MOST_BUCKETS = 2048  # more would spread the writes over more lines than the cache has
 _SAMPLE_PER_BUCKET = 24
+_BLOCK = 256
 
 
 class Buckets(NamedTuple):
@@ -76,19 +77,11 @@ def _deal_by_sign(
     bounds[0], bounds[1], bounds[2] = 0, front, len(scores)
 
 
-@kernel(inline=True)
-def _cell(key: np.uint64, ranges: Any) -> np.uint64:
+@kernel
+def _cell(offset: np.uint64, zone_shift: np.uint64, zones: Array) -> np.uint64:
     """The sample's keys are cut into equal zones, and each zone into cells, more if it is busy."""
-    low, high, zone_shift, zones = ranges[0], ranges[1], ranges[2], ranges[3]
-    offset = min(max(key, low), high) - low
     zone = zones[offset >> zone_shift]
     return np.uint64(zone >> 6) + (offset >> np.uint64(zone & 63))
-
-
-@kernel(inline=True)
-def _bucket(key: np.uint64, is_negative: np.uint64, ranges: Any) -> np.uint64:
-    # The sign moves a key on by one bucket, so that no bucket holds both signs.
-    return np.uint64(ranges[4][_cell(key, ranges)]) + is_negative
 
 
 @kernel
@@ -112,37 +105,56 @@ def _draw_ranges(scores: Array, wanted: int) -> Any:
         cells += 1 << cell_bits
 
     buckets = np.zeros(cells, np.uint16)
-    ranges = low, high, np.uint64(zone_shift), zones, buckets
     for key in sample:
-        buckets[_cell(key, ranges)] += 1
+        buckets[_cell(key - low, np.uint64(zone_shift), zones)] += 1
     seen = 0
     for cell in range(cells):
         size = buckets[cell]
         # Counting from its middle gives a crowded cell a bucket of its own.
         buckets[cell] = min(wanted - 1, (seen + size // 2) // _SAMPLE_PER_BUCKET)
         seen += size
-    first_negative_key = ONE << np.uint64(8 * scores.itemsize - 1)
-    return ranges, np.int64(_bucket(first_negative_key, ONE, ranges))
+    below_zero = min(max(ONE << np.uint64(8 * scores.itemsize - 1), low), high) - low
+    first_negative = 1 + buckets[_cell(below_zero, np.uint64(zone_shift), zones)]
+    return (low, high, zone_shift, zones, buckets), np.int64(first_negative)
+
+
+@kernel
+def _look_up(scores: Array, ranges: Any, offsets: Array, buckets: Array) -> None:
+    """Each row's bucket. In loops of its own, since mixed with the writes it takes twice as long."""
+    low, high, zone_shift, zones, table = ranges
+    for row in range(len(scores)):
+        key, is_negative = key_of(scores[row])
+        # The sign moves a row on by one bucket, so that no bucket holds both signs.
+        offsets[row], buckets[row] = min(max(key, low), high) - low, is_negative
+    for row in range(len(scores)):
+        buckets[row] += table[_cell(offsets[row], zone_shift, zones)]
 
 
 @kernel
 def _count(scores: Array, ranges: Any, sizes: Array) -> None:
-    for row in range(len(scores)):
-        key, is_negative = key_of(scores[row])
-        sizes[_bucket(key, is_negative, ranges)] += 1
+    offsets, buckets = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK, np.uint16)
+    for start in range(0, len(scores), _BLOCK):
+        block = scores[start : start + _BLOCK]
+        _look_up(block, ranges, offsets, buckets)
+        for row in range(len(block)):
+            sizes[buckets[row]] += 1
 
 
 @kernel
 def _scatter(
     flags: Array, scores: Array, payload: Any, ranges: Any, cursors: Array, keys: Array, moved: Any
 ) -> None:
-    for row in range(len(scores)):
-        key, is_negative = key_of(scores[row])
-        bucket = _bucket(key, is_negative, ranges)
-        at = np.uint64(cursors[bucket])
-        cursors[bucket] += 1
-        keys[at] = key << ONE | np.uint64(flags[row])
-        prefetch_line_after(keys, at)  # the processor cannot follow a thousand streams
-        if payload is not None:
-            moved[at] = payload[row]
-            prefetch_line_after(moved, at)
+    packed, buckets = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK, np.uint16)
+    for start in range(0, len(scores), _BLOCK):
+        block, classes = scores[start : start + _BLOCK], flags[start : start + _BLOCK]
+        _look_up(block, ranges, packed, buckets)
+        for row in range(len(block)):
+            packed[row] = key_of(block[row])[0] << ONE | np.uint64(classes[row])
+        for row in range(len(block)):
+            at = np.uint64(cursors[buckets[row]])
+            cursors[buckets[row]] = at + ONE
+            keys[at] = packed[row]
+            prefetch_line_after(keys, at)  # the processor cannot follow a thousand streams
+            if payload is not None:
+                moved[at] = payload[np.uint64(start + row)]
+                prefetch_line_after(moved, at)

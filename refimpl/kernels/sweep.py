@@ -111,8 +111,21 @@ def area(ranking: Ranking) -> float:
 
 
 def area_of_rows(flags: list[bool], scores: list[float], weights: list[float] | None) -> float:
-    """`area` where no ranking is needed afterwards, so the twin need not build one."""
-    return area(rank(flags, scores, weights))
+    """The same area without the curve: the share of pairs in which the positive scores higher."""
+    if weights is not None:
+        return area(rank(flags, scores, weights))
+    positives = sorted([score for flag, score in zip(flags, scores) if flag])
+    negatives = sorted([score for flag, score in zip(flags, scores) if not flag])
+    pairs = len(positives) * len(negatives)
+    negatives.append(math.nan)  # every comparison with it fails, which stops the loops below
+    halves = below = not_above = 0
+    for score in positives:
+        while negatives[below] < score:
+            below += 1
+        while negatives[not_above] <= score:
+            not_above += 1
+        halves += below + not_above  # two for a win, and one for a tie
+    return halves / (2 * pairs) if pairs else math.nan
 
 
 def area_between(ranking: Ranking, low: float, high: float, along_tpr: bool) -> float:
