@@ -87,7 +87,7 @@ class _Shard:
         if len(self._pairs) > 1:
             bits = len(self.values.texts).bit_length()
             possible = max(int(groups.max(initial=0)) + 1 for groups, _ in self._pairs) << bits
-            dtype = np.int32 if possible < 2**31 else np.int64
+            dtype: Any = np.int32 if possible < 2**31 else np.int64
             keys = _distinct(
                 [g.astype(dtype, copy=False) << bits | v for g, v in self._pairs], possible
             )
