@@ -11,7 +11,7 @@ import pytest
 
 from twinmetrics.terminal import table
 
-from .races import OURS, REFERENCE
+from .races import NEAR_FLOOR, OURS, REFERENCE
 
 _current = {}  # one race's data and answer at a time, since they can be large
 _results = {}
@@ -60,12 +60,23 @@ def _duration(seconds):
     return f"{seconds / size:.3g} {unit}"
 
 
+def _verdict(race, times, ratio):
+    """The ratio to the race's floor, if it has one, and whether every target was missed."""
+    is_met = not race.target or ratio >= race.target
+    shown = ""
+    if race.floor in times:
+        over_floor = times[OURS][0] / times[race.floor][0]
+        is_met = is_met or over_floor <= NEAR_FLOOR
+        shown = f"{over_floor:.2f} of {race.floor}"
+    return shown, "" if is_met else "missed"
+
+
 def pytest_terminal_summary(terminalreporter):
-    rows = [
-        ("race", "fastest peer", "peer", "ours", "ratio", "target", "", "MB", "peer MB", "refimpl")
-    ]
+    speed = ("peer", "ours", "ratio", "target", f"or within {NEAR_FLOOR:g}", "")
+    rows = [("race", "fastest peer", *speed, "MB", "peer MB", "refimpl")]
     for race, times in _results.values():
-        peers = {name: time for name, time in times.items() if name not in (OURS, REFERENCE)}
+        no_peers = (OURS, REFERENCE, race.floor)
+        peers = {name: time for name, time in times.items() if name not in no_peers}
         if OURS not in times or not peers:
             continue
         peer = min(peers, key=peers.get)
@@ -78,7 +89,7 @@ def pytest_terminal_summary(terminalreporter):
                 _duration(ours),
                 f"{theirs / ours:.2f}×",
                 f"{race.target:g}×" if race.target else "",
-                "missed" if race.target and theirs / ours < race.target else "",
+                *_verdict(race, times, theirs / ours),
                 f"{our_peak:.0f}",
                 f"{their_peak:.0f}",
                 _duration(times[REFERENCE][0]) if REFERENCE in times else "",

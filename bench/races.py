@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import pytest
 
 OURS, REFERENCE = "twinmetrics", "refimpl"
+NEAR_FLOOR = 1.1
 
 # Takes the race's data, does any untimed preparation, and returns the call to time.
 Entrant = Callable[..., Callable[[], Any]]
@@ -21,6 +22,9 @@ class Race(NamedTuple):
     tolerance: float = 1e-9  # relative, between each entrant's answer and ours
     # Makes answers comparable, outside the timing. An entrant that returns None is not compared.
     answer: Callable[[Any], Any] = lambda result: result
+    # An entrant that is no peer, but the least work the job can take. Coming within NEAR_FLOOR
+    # of its time meets the target too.
+    floor: str | None = None
 
 
 def calling(function: Callable[..., Any], **options: Any) -> Entrant:

@@ -45,16 +45,17 @@ def pairwise(metric, depth, dtype):
         entrants["scipy"] = calling(distance.cdist, metric=metric)
     if (metric, dtype) == ("euclidean", "float32"):
         entrants["faiss, squared"] = unchecked(faiss.pairwise_distances)
-    make = normal(dtype, (2400, depth), (2560, depth))
-    # Peers lose the small distances to cancellation, so the largest of each row stands for it.
-    farthest = {"answer": lambda result: np.asarray(result).max(axis=1), "tolerance": 1e-4}
-    product = {OURS: entrants[OURS], "A @ B.T": unchecked(lambda a, b: a @ b.T)}
-    name = f"pairwise_distances {metric} d={depth} {dtype}"
-    # Either target will do: twice the fastest peer, or within 1.1 of a bare matrix product.
-    return [
-        Race(name, make, entrants, target=2, **farthest),
-        Race(f"{name}, or the product", make, product, target=round(1 / 1.1, 2), **farthest),
-    ]
+    entrants["A @ B.T"] = unchecked(lambda a, b: a @ b.T)
+    return Race(
+        f"pairwise_distances {metric} d={depth} {dtype}",
+        normal(dtype, (2400, depth), (2560, depth)),
+        entrants,
+        target=2,
+        floor="A @ B.T",
+        # Peers lose the small distances to cancellation, so the largest of each row stands for it.
+        answer=lambda result: np.asarray(result).max(axis=1),
+        tolerance=1e-4,
+    )
 
 
 def against_cdist(metric, theirs, rows, depth, **options):
@@ -105,11 +106,10 @@ LONG, TWO_LONG = normal("float64", 10**7), normal("float64", 10**7, 10**7)
 
 RACES = [
     *(
-        race
+        pairwise(metric, depth, dtype)
         for metric in ("euclidean", "cosine")
         for dtype, depths in (("float32", (2, 16, 128, 768, 1536)), ("float64", (16, 128, 768)))
         for depth in depths
-        for race in pairwise(metric, depth, dtype)
     ),
     *(against_cdist("manhattan", "cityblock", 2400, depth) for depth in (16, 128)),
     *(against_cdist("chebyshev", "chebyshev", 2400, depth) for depth in (16, 128)),
