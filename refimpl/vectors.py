@@ -38,7 +38,9 @@ def dot(a: Vector, b: Vector, *, kernels: Kernels = reference) -> float:
     >>> dot([1, 2, 3], [4, 5, 6])
     32.0
     """
-    a, b = kernels.matrices.two_vectors(a, b)
+    a, b = kernels.matrices.vector(a, "a"), kernels.matrices.vector(b, "b")
+    if len(a) != len(b):
+        raise shapes_differ(a, b)
     return kernels.vectors.dot(a, b)
 
 

@@ -79,6 +79,19 @@ def test_a_long_sum_does_not_drift(dtype):
     assert fastpath.norm(x, 1) == pytest.approx(len(x) * float(x[0]), rel=1e-13)
 
 
+def test_arrays_that_lie_differently_still_add_up(pieces):
+    m = np.arange(36.0).reshape(6, 6)
+    for a, b in [(m, m.T), (m.T, m.T), (m[::-1], m), (m[:1], m.T[:1]), (m[0, ::-1], m[:, 0])]:
+        assert_same(fastpath.add(a, b), (a + b).tolist())
+        assert_same(fastpath.scale(a, 2), (2 * a).tolist())
+
+
+@pytest.mark.parametrize("large", [2**53 + 1, -(2**53) - 1, 2**63 - 1, 2**64 - 1])
+def test_no_large_integer_is_rounded(pieces, large):
+    x = np.array([1] * 40 + [large], "i8" if large < 2**63 else "u8")
+    assert "x[40]" in str(assert_twins("norm", x))
+
+
 def test_transpose_is_a_copy(pieces):
     m = np.ones((4, 5))
     assert not np.shares_memory(fastpath.transpose(m), m)

@@ -22,9 +22,11 @@ from refimpl.shapes import (
 from .. import threads
 from ..arrays import float_array, real_array
 from ..geometry.rows import float_type
-from ..jit import Array
+from ..jit import Array, kernel
+from ..layout import in_memory_order, slabs, suits_kernels
 
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
+_ALWAYS_EXACT = frozenset(map(np.dtype, "?bBhHiIfd"))
 
 
 def two_vectors(a: Any, b: Any) -> tuple[Array, Array]:
@@ -34,7 +36,7 @@ def two_vectors(a: Any, b: Any) -> tuple[Array, Array]:
         run = (8,) if dtype is _FLOAT64 else (4,) if dtype is _FLOAT32 else None
         if dtype is b.dtype and a.strides == run == b.strides and len(a) == len(b) > 0:
             return a, b
-    a, b = _vector(a, "a"), _vector(b, "b")
+    a, b = vector(a, "a"), vector(b, "b")
     if len(a) != len(b):
         raise shapes_differ(a, b)
     if len(a) > threads.ROWS_PER_PIECE:
@@ -43,7 +45,7 @@ def two_vectors(a: Any, b: Any) -> tuple[Array, Array]:
     return np.ascontiguousarray(a, dtype), np.ascontiguousarray(b, dtype)
 
 
-def _vector(values: Any, name: str) -> Array:
+def vector(values: Any, name: str) -> Array:
     array = _numbers(values, name)
     if array is None or array.shape[1:] not in ((), (1,)):
         return np.array(as_vector(values, name))
@@ -62,6 +64,8 @@ def vector_or_matrix(values: Any, name: str) -> Array:
 
 def _numbers(values: Any, name: str) -> Array | None:
     """An array whose elements float64 holds exactly, or None if the reference must look at it."""
+    if type(values) is ndarray and values.dtype in _ALWAYS_EXACT and values.ndim and values.size:
+        return values
     array = real_array(values)
     if array is None or not array.size:
         return None
@@ -79,13 +83,22 @@ def _numbers(values: Any, name: str) -> Array | None:
 
 def _is_within_exact_integers(array: Array) -> bool:
     def is_within(piece: Array) -> bool:
+        if piece.dtype.kind != "f" and suits_kernels(piece):
+            return _bits_in_use(piece) < LAST_EXACT_INTEGER
         return -LAST_EXACT_INTEGER < piece.min().item() <= piece.max().item() < LAST_EXACT_INTEGER
 
+    array = in_memory_order(array)
     if array.size <= threads.ROWS_PER_PIECE:
         return is_within(array)
-    rows = array.T if array.flags.f_contiguous else array
-    spans = threads.spans(len(rows), max(1, threads.ROWS_PER_PIECE // 2 * len(rows) // rows.size))
-    return all(threads.run_all(lambda span: is_within(rows[span]), spans))
+    return all(threads.run_all(is_within, slabs(array, threads.ROWS_PER_PIECE)))
+
+
+@kernel
+def _bits_in_use(integers: Array) -> Any:
+    bits = np.uint64(0)
+    for i in range(len(integers)):
+        bits |= np.uint64(abs(integers[i]))
+    return bits
 
 
 def bytes_per_number(a: Array, b: Array) -> int:

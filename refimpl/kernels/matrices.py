@@ -16,6 +16,11 @@ def two_vectors(a: Any, b: Any) -> tuple[list[float], list[float]]:
     return a, b
 
 
+def vector(values: Any, name: str) -> list[float]:
+    """At least one number. The twin keeps its type and its stride."""
+    return as_vector(values, name)
+
+
 def matrix(values: Any, name: str) -> list[list[float]]:
     """At least one row, of at least one number. The twin keeps float32, and any layout."""
     return as_matrix(values, name)
