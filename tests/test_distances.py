@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 
 import fastpath
 import refimpl
+from fastpath import threads
 from fastpath.geometry import expanded
 
 from .geometry import KINDS, METRICS, assert_close, cases, two_matrices
@@ -110,7 +111,9 @@ def pair_by_pair(a, b, options):
 @each_metric
 @each_type
 @pytest.mark.parametrize("kind", KINDS)
-def test_tiles_with_ragged_edges(options, dtype, kind):
+@pytest.mark.parametrize("rows_per_piece", [1 << 16, 1 << 22], ids=["planned", "one block"])
+def test_tiles_with_ragged_edges(monkeypatch, options, dtype, kind, rows_per_piece):
+    monkeypatch.setattr(threads, "ROWS_PER_PIECE", rows_per_piece)
     a, b = two_matrices(kind, 31, 67, 131, dtype)
     distances = fastpath.pairwise_distances(a, b, **options)
     assert distances.dtype == dtype
@@ -121,6 +124,7 @@ def test_tiles_with_ragged_edges(options, dtype, kind):
 @pytest.mark.parametrize("metric", ["euclidean", "cosine"])
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_expansion_is_trusted_only_where_it_is_right(monkeypatch, dtype, metric, kind):
+    monkeypatch.setattr(threads, "ROWS_PER_PIECE", 1 << 16)
     monkeypatch.setattr(expanded, "LEAST_ROWS", 1)
     monkeypatch.setattr(expanded, "_MOST_DOUBTS", 1)
     a, b = two_matrices(kind, 31, 67, 131, dtype)

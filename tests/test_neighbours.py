@@ -10,7 +10,8 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import fastpath
 import refimpl
-from fastpath.geometry import rounded, tree
+from fastpath import threads
+from fastpath.geometry import copies, glance, rounded, shortlist, tree
 
 from .geometry import KINDS, METRICS, assert_close, cases, two_matrices
 from .twins import assert_same, assert_twins, outcome
@@ -75,6 +76,44 @@ def test_many_slabs_on_threads(metric, kind):
     assert_finds_what_a_full_sort_does(queries, points, 12, METRICS[metric])
 
 
+@each_metric
+@each_type
+@each_kind
+def test_the_shortlist_drops_no_neighbour(monkeypatch, options, dtype, kind):
+    monkeypatch.setattr(shortlist, "LEAST_QUERIES", 2)
+    for count, points_count, k in [(67, 23, 1), (9, 41, 7), (3, 35, 35)]:
+        queries, points = two_matrices(kind, count, points_count, 5, dtype)
+        assert shortlist.suits(queries, points, k)
+        assert_finds_what_a_full_sort_does(queries, points, k, options)
+
+
+@pytest.mark.parametrize("size", [3e38, 1e-45])
+def test_the_shortlist_beyond_float32(size):
+    queries, points = (np.sign(x) * np.float32(size) for x in two_matrices("ties", 70, 30, 5, "f4"))
+    assert_finds_what_a_full_sort_does(queries, points, 4, {})
+
+
+@pytest.mark.parametrize(("metric", "dtype"), [("euclidean", "f4"), ("chebyshev", "f8")])
+@each_kind
+@pytest.mark.parametrize("depth", [16, 21, 63])
+def test_a_glance_drops_no_neighbour(monkeypatch, metric, dtype, kind, depth):
+    monkeypatch.setattr(threads, "ROWS_PER_PIECE", 9000)
+    queries, points = two_matrices(kind, 3, 701, depth, dtype)
+    assert glance.suits(queries, None)
+    assert_finds_what_a_full_sort_does(queries, points, 40, METRICS[metric])
+
+
+def test_only_late_copies_are_dropped():
+    rng = np.random.default_rng(0)
+    kinds, indices = rng.integers(90, size=400), rng.permutation(400)
+    points = rng.normal(size=(90, 3))[kinds]
+    points.setflags(write=False)
+    keep = copies.among_first(3, points, indices)
+    earlier = ((kinds == kinds[:, None]) & (indices < indices[:, None])).sum(axis=1)
+    assert keep[earlier < 3].all()
+    assert keep[earlier >= 3].mean() < 0.2
+
+
 @pytest.mark.parametrize("metric", ["euclidean", "chebyshev", "p=200"])
 @each_kind
 @pytest.mark.parametrize("depth", [1, 3])
@@ -112,6 +151,14 @@ def test_a_nan_far_into_the_points_is_named(options, count):
         fastpath.nearest(np.ones((count, 16)), points, 2, **options)
 
 
+@pytest.mark.parametrize("name", ["queries", "points"])
+def test_a_nan_among_many_queries_or_few_points_is_named(name):
+    rows = {"queries": np.ones((9000, 16)), "points": np.ones((90, 16))}
+    rows[name][-1, 3] = np.nan
+    with pytest.raises(ValueError, match=rf"{name}\[{len(rows[name]) - 1}, 3\] is nan"):
+        fastpath.nearest(**rows, k=2)
+
+
 @pytest.mark.parametrize(
     ("args", "words"),
     [
@@ -142,7 +189,7 @@ def test_memory_stays_below_the_size_of_the_points():
     fastpath.nearest(points[:64], points, 3)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < 4e6 * fastpath.threads.thread_count() + 1e6
+    assert peak < 4e6 * threads.thread_count() + 1e6
 
 
 def test_float64_holds_what_float32_cannot():

@@ -20,6 +20,9 @@ from tests.geometry import assert_close, two_matrices
 a, b = two_matrices("offset", 71, 83, 41, "{dtype}")
 assert_close(fastpath.pairwise_distances(a, b), refimpl.pairwise_distances(a, b), {{}})
 assert fastpath.nearest(a, b, 3).indices.tolist() == refimpl.nearest(a, b, 3).indices
+for queries, points in [(a[:1], b), (a, b[:20])]:
+    wanted = refimpl.nearest(queries, points, 3).indices
+    assert fastpath.nearest(queries, points, 3).indices.tolist() == wanted
 """
 
 

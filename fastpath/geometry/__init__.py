@@ -6,5 +6,7 @@ totals, pair, careful           one pair
 rows, tile                      many pairs at once, in registers
 expanded, blocks, all_pairs     a matrix of distances
 heaps, rounded, sieve, search   neighbours, by ruling points out
+glance, copies                  the same for a few queries, and among repeated points
+shortlist                       neighbours among few points
 tree                            neighbours in a few dimensions
 """

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,17 +19,46 @@ from .processor import CACHE_BYTES, TILE_ROWS
 from .rows import for_tile, over_rows, packed, sample
 from .tile import as_panels, panel_width, tile_cost, tile_type
 
+_FLOAT64 = np.dtype(np.float64)
+_WORTH_A_TILE = 1 << 15  # coordinates, counting 32 more for each pair
 _LEAST_COLUMNS = 128  # of a block, so that each row that it fetches does enough work
 _WORTH_MIRRORING = 48  # coordinates, from which copying a distance beats computing it again
 
 
 def fill(out: Array, a: Array, b: Array, formula: Formula) -> bool:
     """Fill `out`, and say whether some distance was beyond the range of its type."""
-    is_thin = min(out.shape) <= min(3, 1 + a.shape[1] // 8)
-    is_small = out.size * (a.shape[1] + 32) < threads.ROWS_PER_PIECE // 4
-    if is_thin or is_small:
+    depth = a.shape[1]
+    if min(out.shape) <= min(3, 1 + depth // 8):
         return _fill_pair_by_pair(out, a, b, formula)
-    return _Tiling(out, a, b, formula).fill()
+    if out.size * tile_cost(depth, formula) > 4 * threads.ROWS_PER_PIECE:
+        return _Tiling(out, a, b, formula).fill()
+    a, b = packed(a, out.dtype), packed(b, out.dtype)
+    if out.size * (depth + 32) < _WORTH_A_TILE:
+        return _measure_all(out.ravel(), len(b), 1, a, b, formula)
+    return fill_as_one_block(out, a, b, formula)
+
+
+def fill_as_one_block(out: Array, a: Array, b: Array, formula: Formula) -> bool:
+    """`fill`, for packed rows that are too few to repay any planning."""
+    dtype = _FLOAT64 if type(formula) is Cosine else tile_type(out.dtype, a.shape[1], formula)
+    tiled, panels = for_tile(a, formula, dtype), as_panels(for_tile(b, formula, dtype))
+    trust = _safe_totals(type(formula) is Cosine, formula.p, dtype, out.dtype)
+    return _fill_block(out, (0, 0), a, tiled, b, panels, formula, trust)
+
+
+def _fill_block(
+    out: Array,
+    corner: tuple[int, int],
+    a: Array,
+    tiled: Array,
+    b: Array,
+    panels: Array,
+    formula: Formula,
+    trust: tuple[float, ...],
+) -> bool:
+    doubts = np.empty((-(-len(a) // TILE_ROWS), len(panels)), np.bool_)
+    has_doubts = blocks.fill(out, corner, tiled, panels, formula, trust, doubts)
+    return has_doubts and blocks.settle(out, corner, a, b, formula, doubts, panels.shape[2])
 
 
 def _fill_pair_by_pair(out: Array, a: Array, b: Array, formula: Formula) -> bool:
@@ -61,7 +91,7 @@ class _Tiling:
         depth = a.shape[1]
         self._dtype = tile_type(out.dtype, depth, formula)
         if type(formula) is Cosine and self._dtype == np.float32 and _has_tiny_angles(a, b):
-            self._dtype = np.dtype(np.float64)
+            self._dtype = _FLOAT64
         self._mirrors = a is b and (depth >= _WORTH_MIRRORING or type(formula) is Minkowski)
         self._trust: tuple[float, ...] = _trusted_totals(a, b, formula, self._dtype, out.dtype)
         self._centre = None
@@ -86,7 +116,7 @@ class _Tiling:
 
         def work(piece: tuple[slice, slice]) -> bool:
             down, across = piece
-            return self._fill_block(down, across, *rows(down), *columns(across))
+            return self._fill_piece(down, across, *rows(down), *columns(across))
 
         return any(threads.run_all(work, pieces))
 
@@ -100,17 +130,13 @@ class _Tiling:
         rows, tiled = self._rows(rows)
         return rows, as_panels(tiled)
 
-    def _fill_block(
+    def _fill_piece(
         self, down: slice, across: slice, a: Array, tiled: Array, b: Array, panels: Array
     ) -> bool:
         out, corner, formula = self._out, (down.start, across.start), self._formula
         if self._mirrors:
             a, tiled = a[: across.stop - down.start], tiled[: across.stop - down.start]
-        doubts = np.empty((-(-len(a) // TILE_ROWS), len(panels)), np.bool_)
-        has_doubts = blocks.fill(out, corner, tiled, panels, formula, self._trust, doubts)
-        is_beyond = has_doubts and blocks.settle(
-            out, corner, a, b, formula, doubts, panels.shape[2]
-        )
+        is_beyond = _fill_block(out, corner, a, tiled, b, panels, formula, self._trust)
         if self._mirrors:
             blocks.mirror(out, down.start, min(down.stop, across.start), across.start, across.stop)
         return is_beyond
@@ -147,21 +173,27 @@ def _spans(a: Array, b: Array, dtype: Any, formula: Formula) -> tuple[list[slice
     return threads.spans(len(a), rows), threads.spans(len(b), columns)
 
 
-def _trusted_totals(
-    a: Array, b: Array, formula: Formula, dtype: Any, out_type: Any
-) -> tuple[float, float]:
+@lru_cache
+def _safe_totals(is_cosine: bool, p: float, dtype: Any, out_type: Any) -> tuple[float, float]:
     """The totals from which a tile's distance is accurate, and fits the type of the result."""
-    if type(formula) is Cosine:
+    if is_cosine:
         return 2 * (1e-7 if dtype == np.float32 else TINY_ANGLE), math.inf
-    p, high = formula.p, float(np.finfo(dtype).max)
+    high = float(np.finfo(dtype).max)
     low = 0.0 if p in (1, math.inf) else 1e-28 if dtype == np.float32 else LEAST_TOTAL
     if dtype != out_type:  # from the 8th power up, float64's range is about the narrower
         degree = 1 if p == math.inf else min(p, 8)
         low, high = max(low, 1e-37**degree), min(high, 1e38**degree)
+    return low, high
+
+
+def _trusted_totals(
+    a: Array, b: Array, formula: Formula, dtype: Any, out_type: Any
+) -> tuple[float, float]:
+    low, high = _safe_totals(type(formula) is Cosine, formula.p, dtype, out_type)
     # In few dimensions equal rows are common. If no gap can vanish, their 0 needs no second look.
-    if low and a.shape[1] <= 16 and min(len(a), len(b)) >= 256:
+    if low and type(formula) is not Cosine and a.shape[1] <= 16 and min(len(a), len(b)) >= 256:
         floats = (packed(x, out_type) for x in (a, b))
         smallest = min(float(abs(x).min(where=x != 0, initial=math.inf)) for x in floats)
-        if smallest * float(np.finfo(out_type).eps) / 2 > low ** (1 / p):
+        if smallest * float(np.finfo(out_type).eps) / 2 > low ** (1 / formula.p):
             low = 0.0
     return low, high

@@ -94,9 +94,10 @@ class Lanes:
             self.builder.select(flags.value, self.value, self.like(otherwise).value)
         )
 
-    def pick(self, lanes: Any) -> Lanes:
+    def pick(self, lanes: Any, then: Lanes | None = None) -> Lanes:
+        """Some lanes by number, counting on into a second vector if there is one."""
         order = ir.Constant(ir.VectorType(INT32, len(lanes)), list(lanes))
-        return self.holding(self.builder.shuffle_vector(self.value, self.value, order))
+        return self.holding(self.builder.shuffle_vector(self.value, (then or self).value, order))
 
     def to(self, element: Any) -> Lanes:
         """The same numbers in another type."""

@@ -17,6 +17,7 @@ from .pair import LEAST_SQUARE, MOST_SQUARE
 from .totals import product
 
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
+_set_writeable: Any = np.ndarray.setflags  # by position, since a keyword shows in a small call
 
 
 def float_type(a: Array, b: Array) -> Any:
@@ -28,17 +29,17 @@ def packed(rows: Array, dtype: Any) -> Array:
     """Contiguous rows, copied only if need be. Read-only, so that one compilation serves all."""
     rows = np.ascontiguousarray(rows, dtype)
     view = rows.view() if rows.flags.aligned else rows.copy()
-    view.setflags(write=False)
+    _set_writeable(view, False)
     return view
 
 
 def for_tile(rows: Array, formula: Formula, dtype: Any) -> Array:
     """Packed rows as a tile compares them: for cosine, at length 1, or NaN without a direction."""
     if type(formula) is not Cosine:
-        return packed(rows, dtype)
+        return rows if rows.dtype is dtype else packed(rows, dtype)
     units = np.empty(rows.shape, dtype)
     _bring_to_length_one(rows, units)
-    units.setflags(write=False)
+    _set_writeable(units, False)
     return units
 
 

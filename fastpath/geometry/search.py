@@ -10,25 +10,31 @@ import numpy as np
 
 from .. import threads
 from ..jit import Array
-from . import heaps, rounded, sieve
+from . import copies, glance, heaps, rounded, sieve
 from .formulas import Cosine, Formula
 from .processor import CACHE_BYTES, TILE_ROWS
 from .rows import central, for_tile, packed, row_spans, sample
 from .tile import as_panels, tile_cost, tile_type
 
 _RUN = 4 * TILE_ROWS  # points that stay together when their order is scattered
+_FEW = 4  # queries, for which it does not pay to prepare the points
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 class FoundNan(Exception):
-    """A point has a NaN coordinate, so the search stops."""
+    """A row has a NaN coordinate, so the search stops."""
 
 
 def best_points(points: Array, queries: Array, k: int, formula: Formula) -> Array:
     """A heap for each of the packed queries."""
     is_small = len(queries) * (points.size + 32 * len(points)) < threads.ROWS_PER_PIECE // 4
-    if is_small or len(queries) <= min(4, max(1, points.shape[1] // 16)):
-        return _offer_all(queries, points, k, formula)
+    if is_small:
+        return _offer_in_order(sieve.offer_all, queries, points, k, formula)
+    if len(queries) <= _FEW and glance.suits(queries, formula):
+        margin = sieve.margins(formula, queries.dtype)
+        return _offer_in_order(glance.offer_near, queries, points, k, formula, margin)
+    if len(queries) <= min(_FEW, max(1, points.shape[1] // 16)):
+        return _offer_in_order(sieve.offer_all, queries, points, k, formula)
     return _Sifting(queries, points, formula).run(k)
 
 
@@ -50,22 +56,22 @@ def _with_heaps(work: Callable[[Array, Any], None], pieces: Any, count: int, k: 
     return idle[0]
 
 
-def _stop_at_nan(points: Array) -> None:
-    if np.isnan(points.min()):
+def stop_at_nan(rows: Array) -> None:
+    if math.isnan(rows.min()):
         raise FoundNan
 
 
-def _offer_all(queries: Array, points: Array, k: int, formula: Formula) -> Array:
+def _offer_in_order(offer: Any, queries: Array, points: Array, k: int, *settings: Any) -> Array:
     def work(best: Array, span: slice) -> None:
         slab = packed(points[span], queries.dtype)
-        if sieve.offer_all(best, queries, slab, span.start, formula):
-            _stop_at_nan(slab)
+        if offer(best, queries, slab, span.start, *settings):
+            stop_at_nan(slab)
 
     return _with_heaps(work, row_spans(points), len(queries), k)
 
 
 class _Sifting:
-    """Sift with rounded rows while they rule out enough points, and from then on with floats."""
+    """Sift with rounded rows. If too many points get through, drop copies, and then use floats."""
 
     def __init__(self, queries: Array, points: Array, formula: Formula) -> None:
         self._queries, self._points, self._formula = queries, points, formula
@@ -73,6 +79,7 @@ class _Sifting:
         depth = points.shape[1]
         self._float_type = tile_type(queries.dtype, depth, formula)
         self._panels: dict[bool, Array] = {}
+        self._drops_copies = copies.are_common(packed(sample(points), queries.dtype))
         self._rounds = formula.p == 2 and depth in rounded.DEPTHS
         if self._rounds:
             few = packed(sample(queries), queries.dtype)
@@ -95,6 +102,10 @@ class _Sifting:
         points, rounds = self._points, self._rounds
         taken = points.take(indices, axis=0) if points.flags.c_contiguous else points[indices]
         slab = packed(taken, self._queries.dtype)
+        pairs, drops_copies = len(slab) * len(self._queries), self._drops_copies
+        if drops_copies:
+            keep = copies.among_first(best.shape[1], slab, indices)
+            slab, indices = packed(slab[keep], slab.dtype), indices[keep]
         if rounds not in self._panels:
             self._panels[rounds] = as_panels(self._for_tile(self._queries, rounds))
         panels = self._panels[rounds]
@@ -112,9 +123,11 @@ class _Sifting:
             np.empty(TILE_ROWS, np.int64),
         )
         if saw_nan:
-            _stop_at_nan(slab)
-        if wasted > len(slab) * len(self._queries) // 16:
+            stop_at_nan(slab)
+        if wasted > pairs // 16 and drops_copies:
             self._rounds = False
+        if wasted > pairs // 64:
+            self._drops_copies = True
 
     def _for_tile(self, rows: Array, rounds: bool) -> Array:
         if rounds:

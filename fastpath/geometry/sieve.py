@@ -50,7 +50,7 @@ def margins(formula: Formula, dtype: Any) -> tuple[float, float, float]:
 
 
 @kernel
-def _bound(reach: float, p: float, is_cosine: bool, margin: tuple[float, float, float]) -> float:
+def bound(reach: float, p: float, is_cosine: bool, margin: tuple[float, float, float]) -> float:
     """The tile's total above which a point is surely farther away than `reach`."""
     reach = (math.sqrt(2 * reach) if is_cosine else reach) * margin[0] + margin[1]
     total = reach * reach if p == 2 else reach if p == 1 or p == math.inf else reach**p
@@ -103,7 +103,7 @@ def offer_likely(
         lanes = min(width, len(queries) - panel * width)
         for lane in range(width):
             reach = worst(heaps, panel * width + min(lane, lanes - 1))
-            bounds[lane] = _bound(reach, formula.p, is_cosine, margin) if lane < lanes else -1.0
+            bounds[lane] = bound(reach, formula.p, is_cosine, margin) if lane < lanes else -1.0
         for first in range(0, len(points), TILE_ROWS):
             if not screen(hits, bounds, tile_points, first, panels, panel, formula):
                 continue
@@ -121,7 +121,7 @@ def offer_likely(
                     distance = measure(row(queries, query), row(points, i), formula)
                     saw_nan |= math.isnan(distance)
                     if offer(heaps, query, heaps.shape[1], key_of(distance), indices[i]):
-                        bounds[lane] = _bound(worst(heaps, query), formula.p, is_cosine, margin)
+                        bounds[lane] = bound(worst(heaps, query), formula.p, is_cosine, margin)
                     else:
                         wasted += 1
     return saw_nan, wasted

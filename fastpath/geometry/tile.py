@@ -41,24 +41,25 @@ def panel_width(dtype: Any) -> int:
 def as_panels(rows: Array) -> Array:
     """The rows as [panel, coordinate, lane]. The last row fills any spare lanes."""
     width = panel_width(rows.dtype)
-    shape = (-(-len(rows) // width), rows.shape[1], width)
-    size = shape[0] * shape[1] * width
-    memory = np.empty(size + width, rows.dtype)
-    start = -memory.ctypes.data % REGISTER_BYTES // rows.itemsize  # no load spans two cache lines
-    panels = memory[start : start + size].reshape(shape)
-    _transpose_into(panels, rows)
-    return panels
+    count, depth = -(-len(rows) // width), rows.shape[1]
+    memory = np.empty((count * depth + 1) * width, rows.dtype)
+    start = _transpose_into(memory, rows, width)
+    return np.ndarray((count, depth, width), rows.dtype, memory, start * rows.itemsize)
 
 
 @kernel
-def _transpose_into(panels: Array, rows: Array) -> None:
-    count, depth, width = panels.shape
-    for panel in range(count):
+def _transpose_into(memory: Array, rows: Array, width: int) -> int:
+    """Say where the panels start, which is where no load will span two cache lines."""
+    start = -np.int64(memory.ctypes.data) % REGISTER_BYTES // rows.itemsize
+    count, depth = rows.shape
+    for top in range(0, count, width):
         for first in range(0, depth, 64):
             for lane in range(width):
-                source = np.uint64(min(panel * width + lane, len(rows) - 1))
-                for at in range(np.uint64(first), np.uint64(min(first + 64, depth))):
-                    panels[panel, at, lane] = rows[source, at]
+                source = np.uint64(min(top + lane, count - 1))
+                for at in range(first, min(first + 64, depth)):
+                    target = start + top * depth + at * width + lane
+                    memory[np.uint64(target)] = rows[source, np.uint64(at)]
+    return start  # type: ignore[return-value]
 
 
 class Tile:

@@ -91,9 +91,17 @@ def _split(
             firsts[node] = indices[start]
             for i in range(start, stop):
                 firsts[node] = min(firsts[node], indices[i])
-        elif 2 * node < len(boxes):
+        elif 2 * node < len(boxes) and not _is_sorted(points, axis, start, stop):
             middle = _range_of(len(points), level + 1, 2 * place)[1]
             _select(points, indices, axis, start, stop, middle)
+
+
+@kernel
+def _is_sorted(points: Array, axis: int, start: int, stop: int) -> bool:
+    at = start + 1
+    while at < stop and points[at - 1, axis] <= points[at, axis]:
+        at += 1
+    return at >= stop
 
 
 @kernel

@@ -3,42 +3,42 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from .. import threads
-from ..geometry import heaps, tree
-from ..geometry.formulas import formula_for
+from ..geometry import heaps, shortlist, tree
+from ..geometry.formulas import Formula, formula_for
+from ..geometry.pair import put
 from ..geometry.rows import float_type, packed
-from ..geometry.search import FoundNan, best_points
+from ..geometry.search import FoundNan, best_points, stop_at_nan
 from ..geometry.tile import tile_cost
-from ..jit import Array
+from ..jit import Array, kernel
 from . import matrices
 
 _BATCH = 2048  # queries that share one pass over the points
-_TREE_BATCH = 256
+_TREE_BATCH = 512
 _LONG_SEARCH = 10**11  # coordinates to compare, from which a NaN is looked for beforehand
 
 
 def nearest(queries: Array, points: Array, k: int, p: float) -> tuple[Array, Array] | None:
     is_long = len(queries) * points.size > _LONG_SEARCH
-    if matrices.first_nan(queries) or (is_long and matrices.first_nan(points)):
+    if is_long and (matrices.first_nan(queries) or matrices.first_nan(points)):
         return None
     dtype, formula = float_type(queries, points), formula_for(p)
     indices, distances = np.empty((len(queries), k), np.int64), np.empty((len(queries), k))
-
-    uses_tree = tree.suits(queries, points, formula)
-    find = tree.Tree(points, dtype).best_points if uses_tree else partial(best_points, points)
-
-    def search(batch: slice) -> None:
-        best = find(packed(queries[batch], dtype), k, formula)
-        heaps.drain(best, indices[batch], distances[batch].view(np.int64))
-
-    size = min(_TREE_BATCH if uses_tree else _BATCH, threads.ROWS_PER_PIECE // k)
-    batches = threads.spans(len(queries), max(1, size))
     try:
-        if uses_tree or len(points) * tile_cost(points.shape[1], formula) <= threads.ROWS_PER_PIECE:
-            threads.run_all(search, batches)  # each is a short piece of work
+        find, size, is_short = _method(queries, points, k, formula)
+
+        def search(batch: slice) -> None:
+            rows = packed(queries[batch], dtype)
+            stop_at_nan(rows)
+            heaps.drain(find(rows, k, formula), indices[batch], distances[batch].view(np.int64))
+
+        batches = threads.spans(len(queries), max(1, min(size, threads.ROWS_PER_PIECE // k)))
+        if is_short:
+            threads.run_all(search, batches)
         else:
             for batch in batches:
                 search(batch)
@@ -47,10 +47,28 @@ def nearest(queries: Array, points: Array, k: int, p: float) -> tuple[Array, Arr
     return indices, _as_float32_if_it_holds(distances) if dtype == np.float32 else distances
 
 
+def _method(queries: Array, points: Array, k: int, formula: Formula) -> tuple[Any, int, bool]:
+    """How to search a batch of queries, its size, and whether it is short work for one thread."""
+    if shortlist.suits(queries, points, k):
+        stop_at_nan(points)
+        return partial(shortlist.best_points, points), shortlist.batch_size(points), True
+    if tree.suits(queries, points, formula):
+        return tree.Tree(points, float_type(queries, points)).best_points, _TREE_BATCH, True
+    is_short = len(points) * tile_cost(points.shape[1], formula) <= threads.ROWS_PER_PIECE
+    return partial(best_points, points), _BATCH, is_short
+
+
 def _as_float32_if_it_holds(distances: Array) -> Array:
-    with np.errstate(all="ignore"):
-        narrow = distances.astype(np.float32)
-        return distances if (abs(narrow - distances) > 1e-6 * distances).any() else narrow
+    narrow = np.empty(distances.shape, np.float32)
+    return distances if _narrow(narrow.ravel(), distances.ravel()) else narrow
+
+
+@kernel
+def _narrow(out: Array, distances: Array) -> bool:
+    is_beyond = False
+    for i in range(len(out)):
+        is_beyond |= put(out, i, distances[i])
+    return is_beyond
 
 
 def vote(indices: Array, lengths: Array, codes: Array, columns: list[int]) -> Array:
