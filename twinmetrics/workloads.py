@@ -66,7 +66,7 @@ class Sample:
     classes = cached_property(lambda s: s._labels("classes", _CLASSES))
     guesses = cached_property(lambda s: s._labels("guesses", _CLASSES))
     class_scores = cached_property(lambda s: s._matrix("class_scores", s.size, _CLASSES))
-    no_columns = cached_property(lambda s: [])
+    no_columns = ()
     both_scores = cached_property(lambda s: [s.scores, s.rival])
     left = cached_property(lambda s: s._matrix("left", s.size, _DIMENSIONS))
     right = cached_property(lambda s: s._matrix("right", s.size, _DIMENSIONS))

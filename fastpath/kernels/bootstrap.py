@@ -86,7 +86,8 @@ def replicate(
     rows, weights = len(sample.falling), sample.weights
     flagged, edge = rows_at(sample, threshold)[:2], sample.positives if stratified else 0
     # Unweighted sums stay in integers, which add several times faster.
-    kind, units = np.int64, (1.0, 1.0)
+    kind: type = np.int64
+    units: tuple[float, ...] = 1.0, 1.0
     if weights is not None or sample.unit_of_row is not None:
         kind, weights = np.float64, np.ones(rows) if weights is None else weights
         units = tuple(unit_for(float(side.sum())) for side in np.split(weights, [sample.positives]))

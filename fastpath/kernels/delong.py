@@ -71,7 +71,7 @@ def _add_pairs_won(
 def _positives(keys: Array) -> int:
     count = 0
     for i in range(len(keys)):
-        count += np.int64(keys[i] & ONE)
+        count += keys[i] & ONE == ONE
     return count
 
 
@@ -82,9 +82,9 @@ def _add_to_rows(
     """`above` counts the positives before these keys, and `below` the negatives from here on."""
     start = 0
     while start < len(keys):
-        stop, positives = start + 1, np.int64(keys[start] & ONE)
+        stop, positives = start + 1, int(keys[start] & ONE == ONE)
         while stop < len(keys) and keys[stop] | ONE == keys[start] | ONE:
-            positives += np.int64(keys[stop] & ONE)
+            positives += keys[stop] & ONE == ONE
             stop += 1
         negatives = stop - start - positives
         of_negative, of_positive = 2 * above + positives, 2 * below - negatives

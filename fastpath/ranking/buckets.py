@@ -120,7 +120,7 @@ def _draw_ranges(scores: Array, wanted: int) -> Any:
 
 @kernel
 def _look_up(scores: Array, ranges: Any, offsets: Array, buckets: Array) -> None:
-    """Each row's bucket. In loops of its own, since mixed with the writes it takes twice as long."""
+    """Each row's bucket, in two loops so that the first is vectorised."""
     low, high, zone_shift, zones, table = ranges
     for row in range(len(scores)):
         key, is_negative = key_of(scores[row])

@@ -87,7 +87,7 @@ def add_carrying(total: float, lost: float, term: float) -> tuple[float, float]:
 @kernel
 def _trace(
     keys: Array, weights: Any, is_negative: bool, tp_start: float, fp_start: float, points: Any
-) -> tuple[int, float, float, float, float]:
+) -> tuple[Any, float, float, float, float]:
     """Fill in the points, if given, and return (steps, highest, lowest, tp, fp)."""
     first, last = 0, len(keys) - 1
     if weights is not None:

@@ -1,0 +1,206 @@
+"""fastpath under forks, threads, signals and unhelpful disks, each in a process of its own."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from refimpl.kernels.draws import draw_below
+
+ROOT = Path(__file__).parent.parent
+POSIX = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
+
+# Large enough that every call is shared between threads.
+JOB = """
+import numpy as np, fastpath
+def job(_=None):
+    random = np.random.default_rng(0)
+    scores, weights = random.random((2, 1_200_000))
+    labels, points = random.random(len(scores)) < scores, scores.reshape(-1, 16)
+    return repr([
+        fastpath.roc_auc(labels, scores),
+        fastpath.average_precision(labels, scores, sample_weight=weights),
+        fastpath.confusion_at(labels, scores, 0.5, sample_weight=weights),
+        fastpath.bootstrap(labels[:9000], scores[:9000], rounds=200),
+        fastpath.variance(scores),
+        fastpath.pairwise_distances(points[:700], points[:900]).sum(),
+        fastpath.nearest(points[:64], points, 3).distances.sum(),
+    ])
+"""
+
+# One small kernel, and how often it had to be compiled.
+DRAW = """
+import numpy as np
+from fastpath.kernels.draws import draw_below
+print(draw_below(np.uint64(7), 3, 10**9), len(draw_below.stats.cache_misses))
+"""
+
+
+def start(*words, folder=ROOT, **variables):
+    env = {**os.environ, "PYTHONPATH": str(folder), **variables}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([sys.executable, *words], cwd=folder, env=env, **pipes)
+
+
+def finish(process):
+    try:
+        out, err = process.communicate(timeout=600)
+    finally:
+        process.kill()
+    assert process.returncode == 0, err
+    return out.strip()
+
+
+def run(script, **options):
+    return finish(start("-c", script, **options))
+
+
+@pytest.fixture(scope="module")
+def answer():
+    return run(JOB + "print(job())")
+
+
+def test_one_thread_gives_the_same_bits(answer):
+    assert run(JOB + "print(job())", NUMBA_NUM_THREADS="1") == answer
+
+
+def test_more_threads_than_cores_give_the_same_bits(answer):
+    many = """
+import os
+from fastpath import threads
+os.cpu_count = threads.thread_count = lambda: 7
+threads._renew_pool()
+print(job())
+"""
+    assert run(JOB + many) == answer
+
+
+def test_eight_callers_at_once(answer):
+    script = """
+from concurrent.futures import ThreadPoolExecutor
+print(*set(ThreadPoolExecutor(8).map(job, range(8))))
+"""
+    assert run(JOB + script) == answer
+
+
+@pytest.mark.parametrize("method", [pytest.param("fork", marks=POSIX), "spawn"])
+def test_child_processes(answer, method, tmp_path):
+    (tmp_path / "parent.py").write_text(f"""{JOB}
+if __name__ == "__main__":
+    import multiprocessing
+    first = job()
+    with multiprocessing.get_context("{method}").Pool(2) as pool:
+        print(*set([first, *pool.map(job, range(2))]))
+""")
+    assert finish(start(tmp_path / "parent.py")) == answer
+
+
+@pytest.mark.parametrize("before", ["", "job()\n"], ids=["first call", "after another"])
+def test_an_exit_handler(answer, before):
+    assert run(JOB + before + "import atexit; atexit.register(lambda: print(job()))") == answer
+
+
+def test_an_exit_handler_that_is_the_first_to_need_numba():
+    script = """
+import atexit, numpy as np, twinmetrics as tm
+from twinmetrics.backends import fastpath_if_usable
+rows = np.arange(1_200_000)
+atexit.register(lambda: print(tm.roc_auc(rows > 5, -rows % 10**7), bool(fastpath_if_usable())))
+"""
+    assert run(script).split() == [str(1 / 6), "True"]
+
+
+def test_an_older_processor_gives_the_same_answers(tmp_path):
+    script = """
+import refimpl, fastpath
+from tests.scores import simulated
+for size in 500, 100_000:
+    assert fastpath.roc_auc(*simulated(size)) == refimpl.roc_auc(*simulated(size))
+print("same")
+"""
+    assert run(script, NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=str(tmp_path)) == "same"
+
+
+@POSIX
+def test_ctrl_c_ends_a_long_call_and_leaves_the_library_working():
+    script = """
+import numpy as np, fastpath
+scores = np.random.default_rng(0).random(1_000_000)
+fastpath.bootstrap(scores > 0.5, scores, rounds=2)
+try:
+    print(flush=True)
+    fastpath.bootstrap(scores > 0.5, scores, rounds=1_000_000)  # an hour's work
+except KeyboardInterrupt:
+    print(fastpath.roc_auc(scores > 0.5, scores))
+"""
+    process = start("-c", script)
+    process.stdout.readline()
+    with pytest.raises(subprocess.TimeoutExpired):
+        process.wait(1)
+    process.send_signal(signal.SIGINT)
+    assert finish(process) == "1.0"
+
+
+def test_a_second_process_compiles_nothing():
+    script = """
+from numba.core.event import install_recorder
+import fastpath
+from twinmetrics.workloads import WORKLOADS, Sample, prepare
+with install_recorder("numba:compile") as recorder:
+    for name in WORKLOADS:
+        prepare(name, Sample(100), fastpath)()
+    job()
+print(sorted({event.data["dispatcher"].__name__ for _, event in recorder.buffer}))
+"""
+    run(JOB + script)
+    assert run(JOB + script) == "[]"
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """A copy of the packages with an empty cache."""
+    monkeypatch.delenv("NUMBA_CACHE_DIR", raising=False)
+    for package in "refimpl", "fastpath":
+        shutil.copytree(ROOT / package, tmp_path / package, ignore=lambda *_: ["__pycache__"])
+    return tmp_path
+
+
+def drawn(compiled):
+    return f"{draw_below(7, 3, 10**9)} {int(compiled)}"
+
+
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-99] + bytes(99)])
+def test_a_damaged_cache_is_mended(install, damage):
+    assert run(DRAW, folder=install) == drawn(compiled=True)
+    for entry in install.rglob("*.nbc"):
+        entry.write_bytes(damage(entry.read_bytes()))
+    assert run(DRAW, folder=install) == drawn(compiled=True)
+    assert run(DRAW, folder=install) == drawn(compiled=False)
+
+
+def test_processes_fill_the_cache_together(install):
+    scripts = [DRAW.replace("uint64", kind) for kind in ("uint64", "uint32", "int64", "uint64")]
+    for process in [start("-c", script, folder=install) for script in scripts]:
+        assert finish(process) in (drawn(compiled=True), drawn(compiled=False))
+    for script in scripts:
+        assert run(script, folder=install) == drawn(compiled=False)
+
+
+def test_an_upgrade_of_any_file_retires_the_cache(install):
+    run(DRAW, folder=install)
+    other = install / "fastpath" / "threads.py"
+    other.write_text(other.read_text(encoding="utf-8") + "\n", encoding="utf-8")
+    assert run(DRAW, folder=install) == drawn(compiled=True)
+
+
+def test_a_read_only_install_with_no_home(install):
+    # A file where each folder would go stops root too, as permissions would not.
+    for folder in [path for path in install.rglob("*") if path.is_dir()]:
+        (folder / "__pycache__").touch()
+    home = str(install / "fastpath" / "py.typed")
+    for _ in range(2):
+        assert run(DRAW, folder=install, HOME=home, XDG_CACHE_HOME=home) == drawn(compiled=True)
