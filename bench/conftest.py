@@ -42,6 +42,9 @@ def run_race(benchmark):
 def _peak_megabytes(call):
     """How far a call raises resident memory, native allocations included. Linux only."""
 
+    if hasattr(call, "peak_megabytes"):  # the work is done in another process
+        return call.peak_megabytes()
+
     def status(field):
         return int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1])
 

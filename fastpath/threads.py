@@ -10,8 +10,8 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import cache
 from typing import Any, TypeVar
 
 Piece = TypeVar("Piece")
@@ -55,7 +55,7 @@ def run_all(work: Callable[[Piece], Result], pieces: Iterable[Piece]) -> list[Re
     try:
         with suppress(RuntimeError):  # no thread can start, as at exit: the caller does it all
             for _ in range(min(thread_count(), len(waiting)) - 1):
-                helpers.append(_pool.submit(drain))
+                helpers.append(_pool().submit(drain))
         drain()
     finally:
         waiting.clear()
@@ -65,12 +65,13 @@ def run_all(work: Callable[[Piece], Result], pieces: Iterable[Piece]) -> list[Re
     return results
 
 
-def _renew_pool() -> None:
-    global _pool
-    _pool = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="twinmetrics")
+@cache
+def _pool() -> Any:
+    # Imported late, because in an exit handler even the import raises.
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="twinmetrics")
 
 
-_pool: ThreadPoolExecutor
-_renew_pool()
 if hasattr(os, "register_at_fork"):  # a forked child has the pool but none of its threads
-    os.register_at_fork(after_in_child=_renew_pool)
+    os.register_at_fork(after_in_child=_pool.cache_clear)

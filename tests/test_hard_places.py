@@ -73,7 +73,6 @@ def test_more_threads_than_cores_give_the_same_bits(answer):
 import os
 from fastpath import threads
 os.cpu_count = threads.thread_count = lambda: 7
-threads._renew_pool()
 print(job())
 """
     assert run(JOB + many) == answer
@@ -151,8 +150,9 @@ from numba.core.event import install_recorder
 import fastpath
 from twinmetrics.workloads import WORKLOADS, Sample, prepare
 with install_recorder("numba:compile") as recorder:
+    sample = Sample(100)
     for name in WORKLOADS:
-        prepare(name, Sample(100), fastpath)()
+        prepare(name, sample, fastpath)()
     job()
 print(sorted({event.data["dispatcher"].__name__ for _, event in recorder.buffer}))
 """

@@ -39,8 +39,10 @@ def test_the_reference_imports_only_the_basics():
 
 
 def test_fastpath_borrows_no_loop_and_knows_no_front_door():
-    modules = {f"{module}.{name}" for module, name in imports("fastpath")}
-    assert not [name for name in modules if name.startswith(("twinmetrics", "refimpl.kernels"))]
+    for module, name in imports("fastpath"):
+        assert not module.startswith("twinmetrics")
+        if f"{module}.{name}".startswith("refimpl.kernels"):
+            assert name.isupper(), "only a constant may be shared"
 
 
 def kernels_of(package):
@@ -58,7 +60,8 @@ def test_both_sides_have_the_same_kernels():
 
 @pytest.mark.parametrize("name", WORKLOADS)
 def test_a_fast_call_never_drops_into_a_reference_kernel(name):
-    call, files = prepare(name, Sample(100), fastpath), set()
+    sample = Sample(100)  # owns the file that some calls read
+    call, files = prepare(name, sample, fastpath), set()
     call()  # compile first: tracing numba would take minutes
     sys.setprofile(lambda frame, *_: files.add(Path(frame.f_code.co_filename).parts[-3:-1]))
     try:

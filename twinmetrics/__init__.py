@@ -14,11 +14,13 @@ import refimpl
 from refimpl import *  # noqa: F403 - shows editors the names that are rebound below
 
 from .plotting import plot
-from .routing import routed
+from .routing import from_files, routed
 
 __version__ = "0.1.0"
 __all__ = [*refimpl.__all__, "plot"]
 
 for _name in refimpl.__all__:
-    if isinstance(globals()[_name], FunctionType):
+    if _name in ("count_distinct", "read_columns"):
+        globals()[_name] = from_files(globals()[_name])
+    elif isinstance(globals()[_name], FunctionType):
         globals()[_name] = routed(globals()[_name])

@@ -34,6 +34,19 @@ def routed(function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
+def from_files(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A `refimpl` function of a path, on the readers that add .gz, Parquet and pyarrow."""
+
+    @wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        from . import files
+
+        return getattr(files, function.__name__)(*args, **kwargs)
+
+    call.__module__ = "twinmetrics"
+    return call
+
+
 def _kind_of(cls: type) -> int:
     if hasattr(cls, "__dask_graph__"):
         return _DASK

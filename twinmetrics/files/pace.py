@@ -48,8 +48,9 @@ def choose_pace(table: Table, asked: str, seconds_per_row: float, numba: bool) -
 
 def _tune_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones spin, on cores that are needed
-    gc.set_threshold(200_000)  # those imports make objects by the million, and little garbage
-    atexit.register(gc.freeze)  # nor is it worth collecting at the end
+    if hasattr(gc, "freeze"):  # PyPy has neither
+        gc.set_threshold(200_000)  # those imports make objects by the million, and little garbage
+        atexit.register(gc.freeze)  # nor is it worth collecting at the end
 
 
 def _start_numba() -> None:
