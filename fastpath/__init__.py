@@ -26,3 +26,8 @@ def _bound_to_numba(function: FunctionType) -> FunctionType:
 for _name in __all__:
     if isinstance(globals()[_name], FunctionType):
         globals()[_name] = _bound_to_numba(globals()[_name])
+
+
+class Accumulator(refimpl.Accumulator):  # type: ignore[no-redef]
+    __doc__ = refimpl.Accumulator.__doc__
+    kernels = kernels

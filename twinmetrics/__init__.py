@@ -13,6 +13,7 @@ from types import FunctionType
 import refimpl
 from refimpl import *  # noqa: F403 - shows editors the names that are rebound below
 
+from .accumulator import Accumulator  # type: ignore[assignment]  # noqa: F401
 from .plotting import plot
 from .routing import from_files, routed
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any
 
 from .backends import fastpath_if_usable
@@ -47,6 +47,17 @@ def from_files(function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
+def holds_array(value: Any) -> bool:
+    return _kind_of(type(value)) != _PLAIN
+
+
+def is_on_dask(value: Any) -> bool:
+    """Wrappers such as xarray's have Dask's methods even around an array in memory."""
+    if _kind_of(type(value)) != _DASK:
+        return False
+    return type(value).__module__.startswith("dask") or value.__dask_graph__() is not None
+
+
 def _kind_of(cls: type) -> int:
     if hasattr(cls, "__dask_graph__"):
         return _DASK
@@ -57,13 +68,19 @@ def _kind_of(cls: type) -> int:
 
 def _route(function: Callable[..., Any], kind: int) -> Callable[..., Any]:
     if kind == _DASK:
-        from .cluster import distributed_version
-
-        return distributed_version(function.__name__)
+        return partial(_on_dask, function)
     fastpath = fastpath_if_usable()
     if fastpath is not None:
         return getattr(fastpath, function.__name__)
     return lambda *args, **kwargs: _with_arrays(function(*args, **kwargs))
+
+
+def _on_dask(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    if not any(map(is_on_dask, (*args, *kwargs.values()))):
+        return _route(function, _ARRAY)(*args, **kwargs)
+    from .cluster import distributed_version
+
+    return distributed_version(function.__name__)(*args, **kwargs)
 
 
 def _with_arrays(result: Any) -> Any:
