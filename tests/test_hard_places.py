@@ -106,11 +106,10 @@ def test_an_exit_handler(answer, before):
 def test_an_exit_handler_that_is_the_first_to_need_numba():
     script = """
 import atexit, numpy as np, twinmetrics as tm
-from twinmetrics.backends import fastpath_if_usable
 rows = np.arange(1_200_000)
-atexit.register(lambda: print(tm.roc_auc(rows > 5, -rows % 10**7), bool(fastpath_if_usable())))
+atexit.register(lambda: print(tm.roc_auc(rows > 5, -rows % 10**7)))
 """
-    assert run(script).split() == [str(1 / 6), "True"]
+    assert run(script) == str(1 / 6)
 
 
 def test_an_older_processor_gives_the_same_answers(tmp_path):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from unicodedata import combining, east_asian_width
 
 
 def printable(text: object) -> str:
@@ -20,12 +21,21 @@ def table(rows: Iterable[Sequence[object]], left: int = 1, indent: str = "") -> 
     widths: dict[int, int] = {}
     for row in cells:
         for column, cell in enumerate(row):
-            widths[column] = max(widths.get(column, 0), len(cell))
+            widths[column] = max(widths.get(column, 0), _width(cell))
     lines = (
-        "  ".join(
-            cell.ljust(widths[column]) if column < left else cell.rjust(widths[column])
-            for column, cell in enumerate(row)
-        )
+        "  ".join(_padded(cell, widths[column], column < left) for column, cell in enumerate(row))
         for row in cells
     )
     return "\n".join((indent + line).rstrip() for line in lines)
+
+
+def _padded(cell: str, width: int, to_the_left: bool) -> str:
+    gap = " " * (width - _width(cell))
+    return cell + gap if to_the_left else gap + cell
+
+
+def _width(text: str) -> int:
+    """In columns of a terminal, where a Chinese character takes two and an accent none."""
+    if text.isascii():
+        return len(text)
+    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)

@@ -129,11 +129,12 @@ def _rounds(
 ) -> None:
     positives = edges.shape[1]
     tp, fp = totals[: positives + 1], totals[positives + 1 :]
+    first = np.int64(0)  # a literal 0 would compile each callee a second time
     for i in range(len(results)):
         stream = draw(seed, first_attempt + i)
-        _draw_units(stream, 0, times[:edge])
+        _draw_units(stream, first, times[:edge])
         _draw_units(stream, edge, times[edge:])
-        results[i, 1], results[i, 3] = _sum_up(times, weights, unit_of_row, 0, flagged[0], tp)
+        results[i, 1], results[i, 3] = _sum_up(times, weights, unit_of_row, first, flagged[0], tp)
         results[i, 2], results[i, 4] = _sum_up(
             times, weights, unit_of_row, positives, flagged[1], fp
         )

@@ -16,6 +16,7 @@ from .keys import KEY_TYPES, ONE, bit_length, key_of, prefetch_line_after
 ROWS_PER_BUCKET = 12_000
 _MOST_BUCKETS = 2048  # more would spread the writes over more lines than the cache has
 _SAMPLE_PER_BUCKET = 24
+_ZONE_BITS = 12
 _BLOCK = 256
 
 
@@ -43,8 +44,11 @@ def deal(flags: Array, scores: Array, payload: Array | None) -> Buckets:
         return Buckets(keys, moved, bounds, 1)
 
     wanted = min(_MOST_BUCKETS, rows // min(ROWS_PER_BUCKET, threads.ROWS_PER_PIECE) + 1)
-    (low, high, shift, zones, table), first_negative = _draw_ranges(scores, wanted)
-    ranges = np.uint64(low), np.uint64(high), np.uint64(shift), zones, table
+    sample = np.empty(wanted * _SAMPLE_PER_BUCKET, np.uint64)
+    zones = np.zeros(1 << _ZONE_BITS, np.int64)
+    table = np.zeros(len(zones) + 2 * len(sample), np.uint16)
+    *limits, first_negative = _draw_ranges(scores, sample, zones, table)
+    ranges = *map(np.uint64, limits), zones, table
     spans = threads.spans(rows, min(threads.ROWS_PER_PIECE, (rows + 1) // 2))
     sizes = np.zeros((len(spans), wanted + 1), np.int64)
     threads.run_all(lambda i: _count(scores[spans[i]], ranges, sizes[i]), range(len(spans)))
@@ -85,37 +89,34 @@ def _cell(offset: np.uint64, zone_shift: np.uint64, zones: Array) -> np.uint64:
 
 
 @kernel
-def _draw_ranges(scores: Array, wanted: int) -> Any:
-    """(low, high, zone shift, zones, each cell's bucket), and the first negative bucket."""
-    sample = np.empty(wanted * _SAMPLE_PER_BUCKET, np.uint64)
+def _draw_ranges(scores: Array, sample: Array, zones: Array, buckets: Array) -> Any:
+    """Fill in the zones and each cell's bucket; return low, high, zone shift and first negative."""
     stride = max(1, len(scores) // len(sample))
     low = high = key_of(scores[0])[0]
     for i in range(len(sample)):
         sample[i] = key_of(scores[(i * stride + i * 40503 % stride) % len(scores)])[0]
         low, high = min(low, sample[i]), max(high, sample[i])
-    zone_shift = max(0, bit_length(high - low) - 12)
+    zone_shift = max(0, bit_length(high - low) - _ZONE_BITS)
 
-    zones = np.zeros(np.int64((high - low) >> np.uint64(zone_shift)) + 1, np.int64)
     for key in sample:
         zones[(key - low) >> np.uint64(zone_shift)] += 1
     cells = 0
-    for zone in range(len(zones)):
+    for zone in range(np.int64((high - low) >> np.uint64(zone_shift)) + 1):
         cell_bits = min(zone_shift, bit_length(np.uint64(zones[zone])))
         zones[zone] = (cells - (zone << cell_bits)) << 6 | (zone_shift - cell_bits)
         cells += 1 << cell_bits
 
-    buckets = np.zeros(cells, np.uint16)
     for key in sample:
         buckets[_cell(key - low, np.uint64(zone_shift), zones)] += 1
     seen = 0
     for cell in range(cells):
         size = buckets[cell]
         # Counting from its middle gives a crowded cell a bucket of its own.
-        buckets[cell] = min(wanted - 1, (seen + size // 2) // _SAMPLE_PER_BUCKET)
+        buckets[cell] = min(len(sample) - 1, seen + size // 2) // _SAMPLE_PER_BUCKET
         seen += size
     below_zero = min(max(ONE << np.uint64(8 * scores.itemsize - 1), low), high) - low
     first_negative = 1 + buckets[_cell(below_zero, np.uint64(zone_shift), zones)]
-    return (low, high, zone_shift, zones, buckets), np.int64(first_negative)
+    return low, high, zone_shift, np.int64(first_negative)
 
 
 @kernel
@@ -132,7 +133,7 @@ def _look_up(scores: Array, ranges: Any, offsets: Array, buckets: Array) -> None
 
 @kernel
 def _count(scores: Array, ranges: Any, sizes: Array) -> None:
-    offsets, buckets = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK, np.uint16)
+    offsets, buckets = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK, np.uint64)
     for start in range(0, len(scores), _BLOCK):
         block = scores[start : start + _BLOCK]
         _look_up(block, ranges, offsets, buckets)
@@ -144,7 +145,7 @@ def _count(scores: Array, ranges: Any, sizes: Array) -> None:
 def _scatter(
     flags: Array, scores: Array, payload: Any, ranges: Any, cursors: Array, keys: Array, moved: Any
 ) -> None:
-    packed, buckets = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK, np.uint16)
+    packed, buckets = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK, np.uint64)
     for start in range(0, len(scores), _BLOCK):
         block, classes = scores[start : start + _BLOCK], flags[start : start + _BLOCK]
         _look_up(block, ranges, packed, buckets)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from .. import threads
-from ..jit import Array, kernel
+from ..jit import Array
 from . import buckets
 from .buckets import Buckets
-from .radix import sort_range
+from .radix import sort_buckets
 
 Result = TypeVar("Result")
 
@@ -58,9 +58,3 @@ def _groups(edges: list[int], first_negative: int) -> list[tuple[int, int]]:
                 groups.append((first, last))
             first = last
     return groups
-
-
-@kernel
-def sort_buckets(keys: Array, payload: Any, bounds: Array) -> None:
-    for bucket in range(len(bounds) - 1):
-        sort_range(keys, payload, bounds[bucket], bounds[bucket + 1])

@@ -10,7 +10,8 @@ from .. import threads
 from ..jit import Array, kernel
 from .buckets import deal, is_small
 from .keys import ONE
-from .ordering import sort_buckets, sort_pieces
+from .ordering import sort_pieces
+from .radix import sort_buckets
 
 # Pairs are counted in halves, so that a tie is 1. A count is (halves, positives, negatives).
 Count = tuple[int, int, int]

@@ -18,9 +18,11 @@ _FARTHEST_INSERTION = 24
 
 
 @kernel
-def sort_range(keys: Array, payload: Any, start: int, stop: int) -> None:
-    crowds = np.empty(2 * ((stop - start) // _FARTHEST_INSERTION + 1), np.int64)
-    crowds[0], crowds[1], waiting = start, stop, 2
+def sort_buckets(keys: Array, payload: Any, bounds: Array) -> None:
+    crowds = np.empty(2 * ((bounds[-1] - bounds[0]) // _FARTHEST_INSERTION + len(bounds)), np.int64)
+    waiting = 2 * (len(bounds) - 1)
+    for end in range(waiting):  # a stack of (start, stop), at first those of the buckets
+        crowds[end] = bounds[(end + 1) // 2]
     while waiting:
         waiting -= 2
         start, stop = crowds[waiting], crowds[waiting + 1]

@@ -126,7 +126,9 @@ def _of_scores(data: Predictions) -> Model:
             backend.multiclass_auc, data.truth, scores, labels=labels, sample_weight=weights
         )
         each = as_list(auc(average=None), "the AUCs")
-        areas, undefined = {name: auc(average=how) for name, how in _AREAS.items()}, {}
+        areas = {name: auc(average=how) for name, how in _AREAS.items()}
+        reason = "a class that no row has is predicted: it has some row's highest score"
+        undefined = {name: reason for name, area in areas.items() if math.isnan(area)}
     return {
         "score": None,
         "class_scores": labels,
