@@ -87,8 +87,11 @@ def as_numbers(values: Any, name: str) -> list[float]:
     [1.0, 1.0, 2.5]
     """
     elements = as_column(values, name)
-    if set(map(type, elements)) <= {float}:
+    kinds = set(map(type, elements))
+    if kinds <= {float}:
         return elements
+    if kinds <= {bool, int} and max(map(abs, elements)) <= 2**53:
+        return list(map(float, elements))
     return [as_number(element, name, row) for row, element in enumerate(elements)]
 
 
