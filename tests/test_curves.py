@@ -35,7 +35,7 @@ def test_twins_agree_on_partial_areas(span, pieces, case):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("size", [3000, 130_000])
+@pytest.mark.parametrize("size", [3000, 70_000, 270_000])
 def test_large_inputs_match_scikit_learn(shape, size):
     labels, scores = simulated(size, shape)
     ranks = rankdata(scores.astype(float))  # scikit-learn refuses infinities

@@ -11,10 +11,12 @@ from refimpl.units import unit_for
 from ..jit import Array, kernel
 from ..ranking.pairs import count_pairs
 from ..ranking.points import Ranking, Stretch, rank_rows
+from ..ranking.ties import tally
 
 
 def rank(flags: Array, scores: Array, weights: Array | None) -> Ranking:
-    return rank_rows(flags, scores, weights)
+    tallied = tally(flags, scores) if weights is None else None
+    return rank_rows(*(tallied or (flags, scores, weights)))
 
 
 def area(ranking: Ranking) -> float:

@@ -12,6 +12,7 @@ from .buckets import deal, is_small
 from .keys import ONE
 from .ordering import sort_pieces
 from .radix import sort_buckets
+from .ties import tally
 
 # Pairs are counted in halves, so that a tie is 1. A count is (halves, positives, negatives).
 Count = tuple[int, int, int]
@@ -22,8 +23,10 @@ def count_pairs(flags: Array, scores: Array) -> Count:
         keys, _, bounds, _ = deal(flags, scores, None)
         sort_buckets(keys, None, bounds)
         return _count_keys(keys, bounds[1])
-    return _count_presorted(flags, scores) or _joined(
-        sort_pieces(deal(flags, scores, None), lambda piece: _count_keys(piece.keys, 0))
+    return (
+        _count_presorted(flags, scores)
+        or _count_tallied(flags, scores)
+        or _joined(sort_pieces(deal(flags, scores, None), lambda piece: _count_keys(piece.keys, 0)))
     )
 
 
@@ -33,6 +36,16 @@ def _joined(counts: list[Count]) -> Count:
         halves += inner_halves + 2 * positives * new_negatives
         positives, negatives = positives + new_positives, negatives + new_negatives
     return halves, positives, negatives
+
+
+def _count_tallied(flags: Array, scores: Array) -> Count | None:
+    tallied = tally(flags, scores)
+    if tallied is None:
+        return None
+    _, values, counts = tallied
+    places = np.unique(-values[::2], return_inverse=True)[1]
+    negatives, positives = (np.bincount(places, counts[c::2]).astype(int).tolist() for c in (0, 1))
+    return _joined([(p * n, p, n) for p, n in zip(positives, negatives)])
 
 
 def _count_presorted(flags: Array, scores: Array) -> Count | None:
