@@ -3,13 +3,15 @@
 import json
 from unittest.mock import patch
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import refimpl
 import twinmetrics.files
-from twinmetrics.files import arrow_counting, blocks, text_table
+from twinmetrics.files import arrow_counting, blocks, pairs, text_table
+from twinmetrics.files.array_findings import in_numbers
 from twinmetrics.files.table import CELLS, CODED, NUMBERS, ROWS, open_table
 
 from .twins import assert_same, assert_twins, outcome
@@ -157,11 +159,84 @@ def test_count_distinct(path, text, block_bytes, by, where, limit):
     wanted = assert_twins("count_distinct", path, "name", by, where)
     with (
         patch.object(blocks, "BLOCK_BYTES", block_bytes),
-        patch.multiple(arrow_counting, FEWEST_ROWS_TO_MERGE=limit, MOST_IN_ONE_SHARD=limit),
+        patch.multiple(
+            arrow_counting,
+            FEWEST_ROWS_TO_MERGE=limit,
+            MOST_IN_ONE_SHARD=limit,
+            MOST_TICKS=4 * limit,
+        ),
         patch("twinmetrics.files.library.repays_pyarrow", return_value=True),
     ):
         actual = outcome(twinmetrics.files.count_distinct, path, "name", by, where)
     assert_same_outcome(actual, wanted)
+
+
+@EXAMPLES
+@given(
+    csv_files(),
+    BLOCK_SIZES,
+    st.booleans(),
+    st.lists(
+        st.sampled_from(["name=a", "name=name", "name=é", "x=1.0", "group=b", "group=", "group=z"]),
+        min_size=1,
+        max_size=2,
+    ),
+)
+def test_count_passes_over_only_sound_rows(path, command, text, block_bytes, has_quotes, where):
+    path.write_bytes(text if has_quotes else text.replace(b'"', b""))
+    words = ["count", path, "--distinct", "name", "--json", *(f"--where={test}" for test in where)]
+    with patch.object(blocks, "BLOCK_BYTES", block_bytes):
+        assert command(*words, "--backend", "fastpath") == command(*words, "--backend", "refimpl")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        *("x,1,b,c\n", "x,1\n", "x,1,b,c\nx,1\n", ",,\n", " , ,\n", "\n", "name,x,group\n"),
+        *("y,1, OK\n", "y,1,\xa0OK\n", "y,1,O\u212a\n", "y,1,OK\r\n", "Total,9,\n,,\n", "x,1,b,"),
+    ],
+)
+@pytest.mark.parametrize("below", ["", "x,1,b\n"])
+def test_odd_rows_among_those_passed_over(path, command, rows, below):
+    path.write_bytes(("name,x,group\nz,1,OK\n" + "x,1,b\n" * 30 + rows + below * 30).encode())
+    words = ["count", path, "--distinct", "name", "--json", "--where", "group=OK", "--backend"]
+    assert command(*words, "fastpath") == command(*words, "refimpl")
+
+
+def test_rows_without_the_prefix_are_not_parsed(path):
+    path.write_text("name,year\n" + "a,1969\n" * 9 + "b,1970\n" + "c,1971\n" * 9)
+    with open_table(path) as table:
+        [(lines, [names])] = table.batches([(0, CELLS)], True, [(1, "1970")])
+    assert (list(lines), names.tolist(), table.passed_over) == ([11, 20], ["b", "c"], 17)
+
+
+@pytest.mark.parametrize("most_ticks", [0, 600, 10_000])
+def test_pairs_are_a_set(most_ticks):
+    random, found, wanted = np.random.default_rng(0), pairs.Pairs(most_ticks), set()
+    with patch.object(pairs, "FEWEST_TO_SORT", 100):
+        for top in range(2, 60):
+            groups, values = random.integers(0, top, (2, 50), np.int32)
+            found.add(groups, values)
+            wanted.update(zip(groups.tolist(), values.tolist()))
+    assert sorted(zip(*found.distinct())) == sorted(wanted)
+    sizes, with_zero = found.sizes()
+    assert sizes.tolist() == np.bincount([group for group, _ in wanted]).tolist()
+    assert with_zero.tolist() == sorted(group for group, value in wanted if value == 0)
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    [[0.1] * 7, [1e9 + 0.1, 1e9 + 0.2, 1e9 + 0.4], [1.7e308, -1.7e308, 1e308], [5e-324, 2e-320]],
+)
+def test_the_spread_of_hard_numbers(numbers):
+    moments = in_numbers(np.array(numbers), min).moments
+    assert_same([moments.mean(), moments.std()], [refimpl.mean(numbers), refimpl.std(numbers)])
+
+
+def test_read_columns_with_repeated_and_with_different_texts(path):
+    path.write_text("id,site\n" + "".join(f"{row} , s{row % 3}\n" for row in range(3000)))
+    with patch("twinmetrics.files.library.repays_pyarrow", return_value=True):
+        assert twinmetrics.files.read_columns(path) == refimpl.read_columns(path)
 
 
 @pytest.mark.parametrize("by", [None, "group"])

@@ -10,16 +10,15 @@ from typing import Any
 
 from refimpl.nesting import position_of
 
-from ..backends import choose_backend
 from ..files.findings import EMPTY, INFINITE, NA, NAN, WORD, Findings, in_cells
-from ..files.pace import NUMBA_SECONDS, choose_pace
+from ..files.pace import choose_pace
 from ..files.source import Source, add_file_arguments, open_source
 from ..files.table import STORED, Batch, table_of
 from ..json_text import to_json
 from ..terminal import printable, table
 from . import add_backend_flag, add_json_flag
 
-_SECONDS_PER_ROW, _SECONDS_PER_CELL, _SECONDS_PER_STORED_BYTE = 1e-6, 0.7e-6, 60e-9
+_SECONDS_PER_ROW, _SECONDS_PER_CELL = 1e-6, 0.7e-6
 _FLAWS = {"nan": "NaN", "missing": "missing", "not_numbers": "not a number", "infinite": "infinite"}
 _SPREAD = ("min", "max", "mean", "std")
 
@@ -32,8 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     with open_source(args.file) as source:
-        scan = _scan_arrays if source.format in ("npy", "zip") else _scan_table
-        unit, columns = scan(source, args)
+        has_arrays = source.format in ("npy", "zip")
+        unit, columns = _scan_arrays(source) if has_arrays else _scan_table(source, args)
     is_clean = not any(map(_fails, columns))
     result = {"source": source.name, "clean": is_clean, "unit": unit, "columns": columns}
     print(to_json(result) if args.json else _text(columns, unit))
@@ -45,18 +44,19 @@ def _scan_table(source: Source, args: Namespace) -> tuple[str, list[dict[str, An
     cells.drop_header_if_data(all)
     columns, text_columns = range(len(cells.names)), cells.text_columns()
     pace = choose_pace(
-        cells, args.backend, _SECONDS_PER_ROW + _SECONDS_PER_CELL * len(columns), numba=True
+        cells, args.backend, _SECONDS_PER_ROW + _SECONDS_PER_CELL * len(columns), numba=False
     )
-    examine: Any = in_cells
+    examine: Any
     each: Any = map
     if pace.reads_fast or source.format == "parquet":
         from ..files.array_findings import in_arrow as examine
         from ..files.arrow import in_order as each
+    else:
+        examine = partial(in_cells, kernels=pace.backend().kernels)
 
     def examine_all(batch: Batch) -> list[Findings]:
-        kernels = pace.backend().kernels
         return [
-            examine(values, batch.lines, column in text_columns, cells.decimal_marks, kernels)
+            examine(values, batch.lines, column in text_columns, cells.decimal_marks)
             for column, values in enumerate(batch.columns)
         ]
 
@@ -68,18 +68,16 @@ def _scan_table(source: Source, args: Namespace) -> tuple[str, list[dict[str, An
     return cells.unit, [_summary(name, findings, int) for name, findings in zip(cells.names, found)]
 
 
-def _scan_arrays(source: Source, args: Namespace) -> tuple[str, list[dict[str, Any]]]:
+def _scan_arrays(source: Source) -> tuple[str, list[dict[str, Any]]]:
     from ..files.npy import open_arrays  # first, since it explains a missing NumPy
 
     summaries = []
-    with open_arrays(source) as (size, arrays):
+    with open_arrays(source) as arrays:
         from ..files.array_findings import in_stored_array
 
-        is_large = size * _SECONDS_PER_STORED_BYTE > NUMBA_SECONDS
-        kernels = choose_backend(args.backend, is_large).kernels
         for name, array in arrays:
             place = partial(position_of, shape=array.shape)
-            for field, found in in_stored_array(array, kernels, source.show_progress).items():
+            for field, found in in_stored_array(array, source.show_progress).items():
                 summaries.append({**_summary(name + field, found, place), "shape": array.shape})
     return "index", summaries
 

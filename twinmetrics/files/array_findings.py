@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from refimpl.spread import summarise
-from refimpl.values import Kernels
+from refimpl.moments import Deviations, Moments
 
 from .findings import EMPTY, INFINITE, NAN, WORD, Findings, Flaw, judge
 from .npy import StoredArray
@@ -17,7 +16,7 @@ from .npy import StoredArray
 First = Callable[[Any], int]  # the first place among some rows, which are in order
 
 
-def in_numbers(numbers: Any, first: First, kernels: Kernels, known: Any = None) -> Findings:
+def in_numbers(numbers: Any, first: First, known: Any = None) -> Findings:
     """`known` has flags for flaws that the caller has found, in rows whose number is NaN."""
     size, flags = len(numbers), dict(known or {})
     low, high = (float(numbers.min()), float(numbers.max())) if size else (math.inf, -math.inf)
@@ -27,9 +26,21 @@ def in_numbers(numbers: Any, first: First, kernels: Kernels, known: Any = None) 
             is_nan &= ~flags[kind]
         flags[INFINITE] = flags.get(INFINITE, False) | np.isinf(numbers)
         flags[NAN] = is_nan
-        finite = in_numbers(numbers[np.isfinite(numbers)], first, kernels)
+        finite = in_numbers(numbers[np.isfinite(numbers)], first)
         return finite._replace(size=size, flaws=_flaws(flags, first))
-    return Findings(size, {}, summarise(numbers, kernels), low, high)
+    return Findings(size, {}, _moments(numbers, low, high) if size else Moments(), low, high)
+
+
+def _moments(numbers: Any, low: float, high: float) -> Moments:
+    """`summarise` for finite numbers. NumPy is done with a large file before numba has started."""
+    exponent = max(math.frexp(max(-low, high))[1], -1000)  # its power must be a float too
+    scale = 2.0**-exponent
+    scaled = np.multiply(numbers, scale, dtype=np.float64)
+    centre = min(max(float(scaled.mean()), low * scale), high * scale)  # exact for a constant
+    scaled -= centre
+    total = float(scaled.sum())
+    scaled *= scaled
+    return Moments.of(Deviations(len(scaled), centre, total, float(scaled.sum()), exponent))
 
 
 def _flaws(flags: dict[str, Any], first: First) -> dict[str, Flaw]:
@@ -41,9 +52,7 @@ def _in_text(is_empty: Any, first: First) -> Findings:
     return Findings(len(is_empty), _flaws({EMPTY: is_empty, WORD: ~is_empty}, first))
 
 
-def in_arrow(
-    values: Any, lines: Sequence[int], is_text: bool, decimal_marks: str, kernels: Kernels
-) -> Findings:
+def in_arrow(values: Any, lines: Sequence[int], is_text: bool, decimal_marks: str) -> Findings:
     """Findings in the cells of a CSV file, or in a Parquet column."""
     import pyarrow as pa
 
@@ -62,12 +71,14 @@ def in_arrow(
     if hasattr(values.type, "value_type"):  # lists of numbers
         sizes = arrow.floats(values.value_lengths())
         owners: Any = np.repeat(np.asarray(lines), np.nan_to_num(sizes).astype(np.int64))
-        inner = in_arrow(values.flatten(), owners, False, decimal_marks, kernels)
+        inner = in_arrow(values.flatten(), owners, False, decimal_marks)
         return inner.plus(Findings(values.null_count, _flaws({EMPTY: is_null}, first)))
     if values.type != pa.string():
-        return in_numbers(arrow.floats(values), first, kernels, {EMPTY: is_null})
+        return in_numbers(arrow.floats(values), first, {EMPTY: is_null})
 
     numbers = arrow.plain_numbers(values, decimal_marks)
+    if np.isfinite(numbers).all():
+        return in_numbers(numbers, first)
     rows = np.flatnonzero(~np.isfinite(numbers))
     odd = arrow.take(values, rows).dictionary_encode()
     codes = arrow.to_numpy(odd.indices)
@@ -76,12 +87,10 @@ def in_arrow(
     known = {kind: np.zeros(len(values), bool) for kind in verdicts if isinstance(kind, str)}
     for kind, flags in known.items():
         flags[rows] = np.array([verdict == kind for verdict in verdicts])[codes]
-    return in_numbers(numbers, first, kernels, known)
+    return in_numbers(numbers, first, known)
 
 
-def in_stored_array(
-    array: StoredArray, kernels: Kernels, show_progress: Callable[[], None]
-) -> dict[str, Findings]:
+def in_stored_array(array: StoredArray, show_progress: Callable[[], None]) -> dict[str, Findings]:
     """Findings for the array, under "", or for each of its fields."""
     found = {field: Findings() for field, _ in _fields(np.empty(0, array.dtype))}
     start = 0
@@ -95,7 +104,7 @@ def in_stored_array(
                 indices = np.unravel_index(places, array.shape, order="F")
                 return int(np.ravel_multi_index(indices, array.shape).min())
 
-            found[field] = found[field].plus(_in_elements(values.reshape(-1), first, kernels))
+            found[field] = found[field].plus(_in_elements(values.reshape(-1), first))
         start += len(piece)
         show_progress()
     return found
@@ -111,11 +120,11 @@ def _fields(values: Any, name: str = "") -> Iterator[tuple[str, Any]]:
         yield name, values
 
 
-def _in_elements(values: Any, first: First, kernels: Kernels) -> Findings:
+def _in_elements(values: Any, first: First) -> Findings:
     kind = values.dtype.kind
     if kind not in "biuf":
         is_empty = np.isnat(values) if kind in "mM" else values == np.zeros((), values.dtype)
         return _in_text(is_empty, first)
     with np.errstate(over="ignore"):
         numbers = values.astype(np.float32 if values.dtype.char in "ef" else np.float64, copy=False)
-    return in_numbers(numbers, first, kernels)
+    return in_numbers(numbers, first)

@@ -136,22 +136,28 @@ def tidied(cells: Any) -> Any:
 
 def plain_numbers(cells: Any, decimal_marks: str) -> Any:
     """Each cell's number where it is plainly written, and NaN where the reference must decide."""
+    is_filled = lengths(cells) > 0
+    if is_filled.all():
+        return _filled_numbers(cells, decimal_marks)
+    numbers = np.full(len(cells), np.nan)
+    numbers[is_filled] = _filled_numbers(take(cells, np.flatnonzero(is_filled)), decimal_marks)
+    return numbers
+
+
+def _filled_numbers(cells: Any, decimal_marks: str) -> Any:
     import pyarrow.compute as pc
 
-    numbers = np.full(len(cells), np.nan)
-    rows = np.flatnonzero(lengths(cells))
-    cells = cells if len(rows) == len(cells) else take(cells, rows)
     if decimal_marks == ",.":  # a point may then be separating thousands
         cells = pc.replace_substring(cells, ".", "?")
     if decimal_marks in (",.", "either"):
         cells = pc.replace_substring(cells, ",", ".")
     with suppress(pa.ArrowInvalid):
         cells[:64].cast(pa.float64())  # each failure costs a message, so fail early
-        numbers[rows] = to_numpy(cells.cast(pa.float64()))
-        return numbers
+        return to_numpy(cells.cast(pa.float64())).copy()  # for the caller to fill in
+    numbers = np.full(len(cells), np.nan)
     cells = pc.ascii_trim_whitespace(cells)
     is_plain = pc.match_substring_regex(cells, r"^-?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?$")
-    numbers[rows[to_numpy(is_plain)]] = to_numpy(cells.filter(is_plain).cast(pa.float64()))
+    numbers[to_numpy(is_plain)] = to_numpy(cells.filter(is_plain).cast(pa.float64()))
     return numbers
 
 

@@ -15,11 +15,13 @@ from refimpl.cells import without_point_zero
 from refimpl.distinct import Tally, in_order, matches
 
 from . import arrow
+from .pairs import Pairs
 from .table import Batch
 
 FEWEST_ROWS_TO_MERGE = 1 << 18
 MOST_IN_ONE_SHARD = 1 << 17  # values, beyond which a hash table no longer fits in the cache
-_SHARDS = 128
+MOST_TICKS = 1 << 24  # bytes, in all the grids of pairs
+_SHARDS, _BUNDLE = 128, 3
 
 
 def count_batches(
@@ -69,48 +71,19 @@ class _Numbering:
 class _Shard:
     """Some of the values, and the pairs that they form with groups."""
 
-    def __init__(self) -> None:
-        self.values = _Numbering()
-        self._pairs = [(np.zeros(0, np.int32), np.zeros(0, np.int32))]  # only the first is distinct
+    def __init__(self, most_ticks: int) -> None:
+        self.values, self.pairs = _Numbering(), Pairs(most_ticks)
 
     def add(self, values: list[Any], groups: Any) -> None:
         numbers = self.values.numbers(values)
-        if groups is None:
-            return
-        self._pairs.append((groups, numbers))
-        distinct, *new = (len(groups) for groups, _ in self._pairs)
-        if sum(new) > max(3 * distinct, MOST_IN_ONE_SHARD):
-            self.distinct_pairs()
-
-    def distinct_pairs(self) -> tuple[Any, Any]:
-        """The number of the group, and the number of the value, of each pair, in that order."""
-        if len(self._pairs) > 1:
-            bits = len(self.values.texts).bit_length()
-            possible = max(int(groups.max(initial=0)) + 1 for groups, _ in self._pairs) << bits
-            dtype: Any = np.int32 if possible < 2**31 else np.int64
-            keys = _distinct(
-                [g.astype(dtype, copy=False) << bits | v for g, v in self._pairs], possible
-            )
-            self._pairs = [((keys >> bits).astype(np.int32), (keys & 2**bits - 1).astype(np.int32))]
-        return self._pairs[0]
-
-
-def _distinct(pieces: list[Any], possible: int) -> Any:
-    """The different numbers in order, all of them below `possible`."""
-    if possible <= 4 * sum(map(len, pieces)):  # then ticking them off is quicker than sorting
-        occurs = np.zeros(possible, bool)
-        for piece in pieces:
-            occurs[piece] = True
-        return np.flatnonzero(occurs)
-    keys = np.concatenate(pieces)
-    keys.sort()
-    return np.append(keys[:1], keys[1:].compress(keys[1:] != keys[:-1]))
+        if groups is not None:
+            self.pairs.add(groups, numbers)
 
 
 class _Counter:
     def __init__(self, has_groups: bool) -> None:
         self._groups = _Numbering() if has_groups else None
-        self._shards = [_Shard()]
+        self._shards = [_Shard(MOST_TICKS)]
         self.texts_known = 0
 
     def merge(self, pieces: list[list[Any]]) -> None:
@@ -129,15 +102,19 @@ class _Counter:
             return {"": sum(len(shard.values.texts) - 1 for shard in self._shards)}
         names = self._groups.texts.to_pylist()
         counts, has_nameless = np.zeros(len(names), np.int64), False
-        for groups, values in arrow.in_order(_Shard.distinct_pairs, self._shards):
-            counts += np.bincount(groups[values != 0], minlength=len(names))
-            has_nameless |= 0 in groups[:1]
+        for sizes, with_empty in arrow.in_order(Pairs.sizes, (s.pairs for s in self._shards)):
+            has_nameless |= sizes[:1].any()
+            sizes[with_empty] -= 1
+            counts[: len(sizes)] += sizes
         return dict(islice(zip(names, counts.tolist()), not has_nameless, None))
 
     def _split(self) -> None:
-        whole, self._shards = self._shards[0], [_Shard() for _ in range(_SHARDS)]
+        whole, self._shards = (
+            self._shards[0],
+            [_Shard(MOST_TICKS // _SHARDS) for _ in range(_SHARDS)],
+        )
         if self._groups:
-            groups, values = whole.distinct_pairs()
+            groups, values = whole.pairs.distinct()
             self._share_out([arrow.take(whole.values.texts, values)], groups)
         else:
             self._share_out([whole.values.texts], None)
@@ -146,14 +123,17 @@ class _Counter:
         if len(self._shards) == 1:
             self._shards[0].add(values, groups)
             return
-        starts = np.cumsum([0, *map(len, values)])
+        # Each piece is cut up for every shard, so a few large ones cost less.
+        bundles = [values[start : start + _BUNDLE] for start in range(0, len(values), _BUNDLE)]
+        starts = np.cumsum([0, *(sum(map(len, bundle)) for bundle in bundles)])
 
         def sort_piece(number: int) -> tuple[Any, Any, list[int]]:
-            order, bounds = _by_shard(values[number])
+            piece = pa.concat_arrays(bundles[number])
+            order, bounds = _by_shard(piece)
             sorted_groups = None if groups is None else groups[starts[number] :].take(order)
-            return arrow.take(values[number], order), sorted_groups, bounds
+            return arrow.take(piece, order), sorted_groups, bounds
 
-        pieces = list(arrow.in_order(sort_piece, range(len(values))))
+        pieces = list(arrow.in_order(sort_piece, range(len(bundles))))
 
         def fill(number: int) -> None:
             spans = [(v, g, slice(*bounds[number : number + 2])) for v, g, bounds in pieces]

@@ -14,11 +14,13 @@ from refimpl.cells import LAST_EXACT_INTEGER, MISSING_NUMBERS
 from refimpl.layout import Layout
 
 from . import arrays, arrow
-from .table import CELLS, CODED, NUMBERS, ROWS, STORED, Batch, Coded, Wanted
+from .sieve import sift
+from .table import CELLS, CODED, NUMBERS, ROWS, STORED, Batch, Coded, Prefixes, Wanted
 
 _FEED, _RETURN, _QUOTE, _SPACE = b'\n\r" '
 _CODED_TYPE = pa.dictionary(pa.int32(), pa.string())
 _BYTE_ORDER_MARK = "\ufeff".encode()
+_MOST_KEPT = 0.4  # of the lines; beyond that, sifting costs more than it saves
 
 
 class Parsed(NamedTuple):
@@ -26,6 +28,7 @@ class Parsed(NamedTuple):
     lines: Any  # of each row, counted from 0: a range or an array
     line_count: int
     last_row: bytes
+    passed_over: int = 0
 
     def lines_from(self, line: int) -> Any:
         if isinstance(self.lines, range):
@@ -38,10 +41,10 @@ class _Doubt(ValueError):
 
 
 def parse_all(
-    blocks: Iterable[bytes], layout: Layout, wanted: Wanted
+    blocks: Iterable[bytes], layout: Layout, wanted: Wanted, prefixes: Prefixes
 ) -> Iterator[tuple[bytes, Parsed | None]]:
     """Each block, and what it holds if it starts a row. None leaves it to the reference."""
-    parser = _Parser(layout, wanted)
+    parser = _Parser(layout, wanted, prefixes)
     return arrow.in_order(lambda block: (block, parser.attempt(block)), blocks)
 
 
@@ -59,8 +62,8 @@ def as_arrays(batch: Batch, wanted: Wanted) -> Batch:
 
 
 class _Parser:
-    def __init__(self, layout: Layout, wanted: Wanted) -> None:
-        self._layout, self._wanted = layout, wanted
+    def __init__(self, layout: Layout, wanted: Wanted, prefixes: Prefixes) -> None:
+        self._layout, self._wanted, self._prefixes = layout, wanted, prefixes
         self._separator = layout.separator.encode()
         self._surplus = range(len(layout.names), layout.fields)
         self._text_types = {c: pa.string() for c, kind in wanted if kind != ROWS}
@@ -74,18 +77,43 @@ class _Parser:
 
     def attempt(self, block: bytes) -> Parsed | None:
         try:
-            return self._parse(block)
+            self._refuse_doubtful_bytes(block)
+            return self._parse_sifted(block) or self._parse(block)
         except ValueError:  # ours, pyarrow's, a bad number or bad UTF-8
             return None
 
-    def _parse(self, block: bytes) -> Parsed:
+    def _refuse_doubtful_bytes(self, block: bytes) -> None:
         if len(block) > records.LONGEST_ROW or len(self._separator) > 1:
             raise _Doubt
-        text = np.frombuffer(block, np.uint8)
-        if not block.isascii():
+        if np.frombuffer(block, np.uint8).max() >= 0x80:  # unlike `isascii`, this frees the GIL
             block.decode()
-            if block.startswith(_BYTE_ORDER_MARK):  # pyarrow would drop it
-                raise _Doubt
+
+    def _parse_sifted(self, block: bytes) -> Parsed | None:
+        """Parse only the lines that may have the prefixes, if they can be told apart."""
+        if not self._prefixes or self._surplus or b'"' in block:
+            return None
+        text = np.frombuffer(block, np.uint8)
+        sifted = sift(text, _ends_line(block), self._layout, self._prefixes)
+        if sifted is None:
+            return None
+        bounds, kept = sifted
+        line_count = len(bounds) - 1
+        if len(kept) > _MOST_KEPT * line_count + 1:
+            self._prefixes = ()  # the other blocks will not repay it either
+        lines = arrow.take(arrow.cut(block, bounds), kept)
+        parsed = self._parse(arrow.bytes_and_bounds(lines)[0].tobytes())
+        if parsed.line_count != len(kept):  # a return and a feed have met
+            return None
+        return parsed._replace(
+            lines=kept[parsed.lines] if len(parsed.lines) < len(kept) else kept,
+            line_count=line_count,
+            passed_over=line_count - len(kept),
+        )
+
+    def _parse(self, block: bytes) -> Parsed:
+        if block.startswith(_BYTE_ORDER_MARK):  # pyarrow would drop it
+            raise _Doubt
+        text = np.frombuffer(block, np.uint8)
         has_quotes = b'"' in block
         if has_quotes:
             self._refuse_padded_quotes(text)

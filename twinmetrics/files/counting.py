@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from refimpl.cells import without_point_zero
 from refimpl.distinct import Tally, matches, tally
 
 from .table import CELLS, Table, tidy
@@ -18,11 +19,13 @@ def count(
     names = [column, *([] if by is None else [by]), *conditions]
     wanted = [(table.find(name), CELLS) for name in names]
     texts = list(map(tidy, conditions.values()))
-    batches = table.batches(wanted, fast)
+    prefixes = list(zip(map(table.find, conditions), map(without_point_zero, texts)))
+    batches = table.batches(wanted, fast, prefixes)
     if fast:
         from .arrow_counting import count_batches
 
-        return count_batches(batches, by is not None, texts)
+        total, result = count_batches(batches, by is not None, texts)
+        return total + table.passed_over, result
     total = 0
 
     def rows() -> Iterator[tuple[str, str]]:

@@ -14,6 +14,7 @@ from .source import ENCODING
 from .table import CELLS, NUMBERS, open_table, tidy
 
 _SECONDS_PER_ROW, _SECONDS_PER_CELL = 1e-6, 0.3e-6
+_SAMPLE = 2000  # cells, which tell whether a column repeats itself
 
 
 def read_columns(
@@ -34,9 +35,24 @@ def read_columns(
         result: dict[str, list[Any]] = {name: [] for name in wanted}
         for batch in table.batches(kinds, fast):
             for values, cells, (_, kind) in zip(result.values(), batch.columns, kinds):
-                cells = cells.tolist() if fast else cells
-                values.extend(cells if kind == NUMBERS else map(str.strip, cells))
+                if kind == NUMBERS:
+                    values.extend(cells.tolist() if fast else cells)
+                else:
+                    values.extend(_stripped(cells) if fast else map(str.strip, cells))
     return result
+
+
+def _stripped(cells: Any) -> Iterable[str]:
+    """An Arrow array's texts. Where they repeat, each is made once and shared."""
+    import numpy as np
+
+    from .arrow import to_numpy
+
+    if len(cells[:_SAMPLE].unique()) > _SAMPLE // 2:
+        return map(str.strip, cells.to_pylist())
+    encoded = cells.dictionary_encode()
+    texts = np.array([text.strip() for text in encoded.dictionary.to_pylist()], object)
+    return texts.take(to_numpy(encoded.indices)).tolist()
 
 
 def count_distinct(

@@ -70,12 +70,11 @@ def read_array(stream: IO[bytes], place: str) -> Any:
 
 
 @contextmanager
-def open_arrays(source: Source) -> Iterator[tuple[int, Iterator[tuple[str, StoredArray]]]]:
-    """The bytes that the arrays take in all, and each array with its name."""
+def open_arrays(source: Source) -> Iterator[Iterator[tuple[str, StoredArray]]]:
+    """Each array with its name."""
     if source.format == "npy":
         name = os.path.basename(source.name).partition(".npy")[0]
-        array = open_array(source.stream, source.name)
-        yield array.size(), iter([(name, array)])
+        yield iter([(name, open_array(source.stream, source.name))])
         return
     try:
         with zipfile.ZipFile(source.seekable()) as archive:
@@ -84,7 +83,7 @@ def open_arrays(source: Source) -> Iterator[tuple[int, Iterator[tuple[str, Store
                 raise ValueError(
                     f"{source.name} is a workbook or another zip archive; save it as CSV"
                 )
-            yield sum(member.file_size for member in members), _members(archive, members, source)
+            yield _members(archive, members, source)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise ValueError(f"{source.name} is damaged or cut short: {error}") from None
 

@@ -14,7 +14,7 @@ from refimpl.cells import LAST_EXACT_INTEGER
 
 from . import arrow
 from .source import Source
-from .table import CELLS, CODED, NUMBERS, ROWS, Batch, Coded, Table, Wanted
+from .table import CELLS, CODED, NUMBERS, ROWS, Batch, Coded, Prefixes, Table, Wanted
 
 BATCH_ROWS = 1 << 18
 
@@ -36,7 +36,7 @@ class ParquetTable(Table):
     def is_slow(self, seconds: float, seconds_per_row: float) -> bool:
         return bool(self._file.metadata.num_rows * seconds_per_row > seconds)
 
-    def batches(self, wanted: Wanted, fast: bool) -> Iterator[Batch]:
+    def batches(self, wanted: Wanted, fast: bool, prefixes: Prefixes = ()) -> Iterator[Batch]:
         for batch in arrow.in_order(lambda read: self._batch(*read, wanted), self._read(wanted)):
             if not fast:
                 columns = [_as_lists(c, kind) for c, (_, kind) in zip(batch.columns, wanted)]

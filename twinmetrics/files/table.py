@@ -25,6 +25,7 @@ STORED = "stored"  # as CELLS, but from Parquet an Arrow array of its own type
 ROWS = "rows"  # whole rows, whichever column is named: bytes in the same way, or a Parquet batch
 
 Wanted = Sequence[tuple[int, str]]  # a column's index, and one of the above
+Prefixes = Sequence[tuple[int, str]]  # a column's index, and how its tidy text must start
 
 
 class Coded(NamedTuple):
@@ -59,6 +60,7 @@ class Table:
 
     unit = "line"
     decimal_marks = "."
+    passed_over = 0
 
     def __init__(self, source: Source, names: Iterable[str]) -> None:
         self.source, self.names = source, tuple(map(tidy, names))
@@ -95,7 +97,8 @@ class Table:
         """Whether the reference would take longer than this, at a job's cost for each row."""
         raise NotImplementedError
 
-    def batches(self, wanted: Wanted, fast: bool) -> Iterator[Batch]:
+    def batches(self, wanted: Wanted, fast: bool, prefixes: Prefixes = ()) -> Iterator[Batch]:
+        """Rows that lack one of the prefixes may be left out, and counted in `passed_over`."""
         raise NotImplementedError
 
 

@@ -14,7 +14,7 @@ from refimpl.rows import data_rows, refuse_totals
 
 from .blocks import count_lines, joined, lines_of, read_blocks, refuse_long_row
 from .source import Source
-from .table import CODED, NUMBERS, ROWS, BadCell, Batch, Coded, Table, Wanted, tidy
+from .table import CODED, NUMBERS, ROWS, BadCell, Batch, Coded, Prefixes, Table, Wanted, tidy
 
 _SECONDS_PER_BYTE = 12e-9  # what the reference's parser costs, on top of a job's cost per row
 
@@ -76,7 +76,7 @@ class TextTable(Table):
             so_far += cost(block)
         return True
 
-    def batches(self, wanted: Wanted, fast: bool) -> Iterator[Batch]:
+    def batches(self, wanted: Wanted, fast: bool, prefixes: Prefixes = ()) -> Iterator[Batch]:
         """A batch for each block. The reference reads whatever pyarrow does not vouch for."""
         # Each column of a block has a fixed cost, which a wide table spreads over more rows.
         blocks = joined(self._blocks(), 1 + min(len(wanted) // 32, 5))
@@ -86,7 +86,7 @@ class TextTable(Table):
         if fast:
             from . import arrow_csv
 
-            attempts = arrow_csv.parse_all(blocks, self.layout, wanted)
+            attempts = arrow_csv.parse_all(blocks, self.layout, wanted, prefixes)
         else:
             attempts = ((block, None) for block in blocks)
         line, unfinished, last_row = self.layout.first_line, b"", None
@@ -96,6 +96,7 @@ class TextTable(Table):
                 last_row = self._last_row(parsed, line) or last_row
                 yield Batch(parsed.lines_from(line), parsed.columns)
                 line += parsed.line_count
+                self.passed_over += parsed.passed_over
                 continue
             if unfinished and b'"' not in block:
                 unfinished += block  # still inside the quotes
