@@ -101,7 +101,7 @@ def labelled():
     return *normal("float64", (1000, 32), (50_000, 32))(), np.arange(50_000) % 5
 
 
-PAIR = normal("float64", 768, 768)
+PAIR, SMALL = normal("float64", 768, 768), normal("float64", (50, 16), (50, 16))
 LONG, TWO_LONG = normal("float64", 10**7), normal("float64", 10**7, 10**7)
 
 RACES = [
@@ -123,6 +123,14 @@ RACES = [
         "scipy",
         lambda queries, points: KDTree(points).query(queries, K, workers=THREADS)[0],
     ),
+    duel(
+        "nearest 100k × 100 d=16",
+        normal("float64", (100_000, 16), (100, 16)),
+        lambda queries, points: tm.nearest(queries, points, K).distances,
+        "scikit-learn",
+        scikit_learn_nearest,
+    ),
+    duel("pairwise_distances 50 × 50 d=16", SMALL, tm.pairwise_distances, "scipy", distance.cdist),
     duel(
         "knn_scores 1000 × 50k d=32",
         labelled,

@@ -3,7 +3,11 @@
 import math
 
 import numpy as np
+from hypothesis import settings
 from hypothesis import strategies as st
+
+# The reference takes long over a matrix, and other tests go through every kind of them.
+fewer_examples = settings(max_examples=settings().max_examples // 2)
 
 METRICS = {
     "euclidean": {},

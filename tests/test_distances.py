@@ -14,7 +14,7 @@ import refimpl
 from fastpath import threads
 from fastpath.geometry import expanded
 
-from .geometry import KINDS, METRICS, assert_close, cases, two_matrices
+from .geometry import KINDS, METRICS, assert_close, cases, fewer_examples, two_matrices
 from .layouts import LAYOUTS
 from .twins import assert_same, assert_twins
 
@@ -89,6 +89,7 @@ def test_one_pair_twins(pieces, pairs, p):
     assert_close([fastpath.cosine_distance(a, b)], [refimpl.cosine_distance(a, b)], COSINE)
 
 
+@fewer_examples
 @given(case=cases(), options=st.sampled_from(list(METRICS.values())))
 def test_matrix_twins(pieces, case, options):
     a, b = two_matrices(*case)

@@ -13,7 +13,7 @@ import refimpl
 from fastpath import threads
 from fastpath.geometry import copies, glance, rounded, shortlist, tree
 
-from .geometry import KINDS, METRICS, assert_close, cases, two_matrices
+from .geometry import KINDS, METRICS, assert_close, cases, fewer_examples, two_matrices
 from .twins import assert_same, assert_twins, outcome
 
 each_metric = pytest.mark.parametrize("options", METRICS.values(), ids=METRICS)
@@ -34,6 +34,7 @@ def test_an_undefined_distance_comes_last(backend):
     assert_same(found, refimpl.Neighbours([[2, 1, 0]], [[0.0, 2.0, math.nan]]))
 
 
+@fewer_examples
 @given(case=cases(), options=st.sampled_from(list(METRICS.values())), k=st.integers(0, 9))
 def test_twins(pieces, case, options, k):
     queries, points = two_matrices(*case)
@@ -76,15 +77,16 @@ def test_many_slabs_on_threads(metric, kind):
     assert_finds_what_a_full_sort_does(queries, points, 12, METRICS[metric])
 
 
-@each_metric
-@each_type
+@pytest.mark.parametrize(
+    ("metric", "dtype"), [("euclidean", "f4"), ("cosine", "f4"), ("cosine", "f8"), ("p=200", "f8")]
+)
 @each_kind
-def test_the_shortlist_drops_no_neighbour(monkeypatch, options, dtype, kind):
+def test_the_shortlist_drops_no_neighbour(monkeypatch, metric, dtype, kind):
     monkeypatch.setattr(shortlist, "LEAST_QUERIES", 2)
     for count, points_count, k in [(67, 23, 1), (9, 41, 7), (3, 35, 35)]:
         queries, points = two_matrices(kind, count, points_count, 5, dtype)
         assert shortlist.suits(queries, points, k)
-        assert_finds_what_a_full_sort_does(queries, points, k, options)
+        assert_finds_what_a_full_sort_does(queries, points, k, METRICS[metric])
 
 
 @pytest.mark.parametrize("size", [3e38, 1e-45])

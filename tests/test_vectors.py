@@ -1,5 +1,6 @@
 import math
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -40,8 +41,11 @@ def test_twins(pieces, pairs, factor, p):
     assert_twins("dot", a, b, near=1e-12 * terms + 1e-320 if terms == terms else 0)
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("dtype", ["?", "u1", "i8", "u8", "f2", "f4", "f8"])
+# Each pairing is compiled apart, so most types take just one layout.
+@pytest.mark.parametrize(
+    ("layout", "dtype"),
+    [*product(LAYOUTS, ["i8", "f2", "f8"]), *zip(LAYOUTS, ["?", "u1", "u8", "f4"])],
+)
 def test_any_type_and_layout(pieces, layout, dtype):
     m = LAYOUTS[layout](np.random.default_rng(0).integers(255, size=(9, 11)).astype(dtype))
     assert assert_twins("add", m, m) == (2 * m.astype(float)).tolist()

@@ -30,7 +30,7 @@ def minkowski(a: Array, b: Array, p: float) -> float:
     for i in range(len(a)):
         gap = abs(np.float64(a[i]) - np.float64(b[i])) / unit
         total, lost = _add(total, lost, gap * gap if p == 2 else gap**p)
-    return unit * (total + lost) ** (1 / p)
+    return unit * (math.sqrt(total + lost) if p == 2 else (total + lost) ** (1 / p))
 
 
 @kernel

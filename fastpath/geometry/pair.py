@@ -25,9 +25,15 @@ def measure(a: Array, b: Array, formula: Formula) -> float:
     raise TypeError("measure is for compiled code")
 
 
+@kernel(inline=True)
+def is_doubtful(total: float) -> bool:
+    """Whether terms may have vanished or overflowed."""
+    return (total < LEAST_TOTAL) | (total == math.inf)
+
+
 def _minkowski(a: Array, b: Array, formula: Formula) -> float:
     total = gap_total(a, b, formula)
-    if total < LEAST_TOTAL or total == math.inf:
+    if is_doubtful(total):
         return careful.minkowski(a, b, formula.p)
     return finished(total, formula)
 

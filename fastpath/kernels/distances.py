@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from refimpl.metric import COSINE
+from refimpl.metric import COSINE, EUCLIDEAN
 
 from .. import threads
 from ..geometry import all_pairs, careful, pair
-from ..geometry.formulas import formula_for
+from ..geometry.formulas import Euclidean, formula_for
 from ..geometry.grid import row
-from ..geometry.pair import LEAST_SQUARE, MOST_SQUARE, WIDE_ANGLE, measure, put
+from ..geometry.pair import LEAST_SQUARE, MOST_SQUARE, WIDE_ANGLE, is_doubtful, measure, put
 from ..geometry.rows import float_type, over_rows, over_vectors, packed
-from ..geometry.totals import three_products
+from ..geometry.totals import gap_total, three_products
 from ..jit import Array, kernel
 
 
@@ -59,6 +59,8 @@ def paired(a: Array, b: Array, p: float) -> Array:
     def fill(out: Array) -> bool:
         def work(span: slice) -> bool:
             left, right = packed(a[span], out.dtype), packed(b[span], out.dtype)
+            if p == EUCLIDEAN:
+                return _fill_paired_euclidean(out[span], left, right, np.empty(len(left)))
             return _fill_paired(out[span], left, right, formula)
 
         return any(over_rows(work, a))
@@ -71,6 +73,21 @@ def _fill_paired(out: Array, a: Array, b: Array, formula: Any) -> bool:
     is_beyond = False
     for i in range(len(out)):
         is_beyond |= put(out, i, measure(row(a, i), row(b, i), formula))
+    return is_beyond
+
+
+@kernel
+def _fill_paired_euclidean(out: Array, a: Array, b: Array, totals: Array) -> bool:
+    """`measure`, a step at a time for all rows, so that the roots are taken a vector at a time."""
+    for i in range(len(out)):
+        totals[i] = gap_total(row(a, i), row(b, i), Euclidean(EUCLIDEAN))
+    is_beyond = has_doubts = False
+    for i in range(len(out)):
+        is_beyond |= put(out, i, math.sqrt(totals[i]))
+        has_doubts |= is_doubtful(totals[i])
+    for i in range(len(out) if has_doubts else 0):
+        if is_doubtful(totals[i]):
+            is_beyond |= put(out, i, careful.minkowski(row(a, i), row(b, i), EUCLIDEAN))
     return is_beyond
 
 

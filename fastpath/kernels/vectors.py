@@ -52,7 +52,7 @@ def _scale(out: Array, a: Array, factor: float) -> None:
 
 def _lie_alike(a: Array, b: Array) -> bool:
     """Whether a kernel can read two arrays of one shape where they lie, with a single index."""
-    if a.ndim == 2 and not any(a.flags[order] and b.flags[order] for order in "CF"):
+    if a.ndim == 2 and not (a.flags["C"] & b.flags["C"] or a.flags["F"] & b.flags["F"]):
         return False
     return suits_kernels(_flat(a)) and (a is b or suits_kernels(_flat(b)))
 
