@@ -35,7 +35,7 @@ def split(flags: Array, scores: Array, weights: Array | None, bounds: Array) -> 
             return [None] * (len(bounds) + 1)
         moved = np.empty_like(column)
         _move(column, ranges, ends.copy(), moved)
-        return np.split(moved, ends[1:-1])
+        return [part.copy() for part in np.split(moved, ends[1:-1])]  # each can be freed alone
 
     return list(zip(dealt(flags), dealt(scores), dealt(weights)))
 

@@ -13,7 +13,8 @@ from typing import Any
 
 from dask.sizeof import sizeof
 
-from fastpath.ranking.points import Ranking, Stretch, rank_rows
+from fastpath import kernels
+from fastpath.ranking.points import Ranking, Stretch
 
 from .columns import Column
 from .keeping import Kept, gathered, task
@@ -83,7 +84,7 @@ class _Sorted:
 def _rank(rows: Any) -> tuple[_Sorted | None, tuple[Any, ...]]:
     if not len(rows[0]):
         return None, (0,)
-    own = rank_rows(*rows)
+    own = kernels.sweep.rank(*rows)
     return _Sorted(own), (own.places[-1], own.positives, own.negatives, own.highest, own.lowest)
 
 

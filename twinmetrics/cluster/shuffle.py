@@ -17,8 +17,6 @@ from .keeping import current_client, task
 
 ROWS_PER_RANGE = 1 << 21
 
-_PARTS = "flags", "scores", "weights"
-
 
 def by_range(flags: Column, scores: Column, weights: Column | None) -> list[Delayed]:
     """The (flags, scores, weights) of each range, highest first. No two share a score."""
@@ -28,14 +26,16 @@ def by_range(flags: Column, scores: Column, weights: Column | None) -> list[Dela
     import dask.dataframe
 
     # A row of the frame is a parcel: all that one partition has for one range. The shuffle then
-    # moves bytes, and spends no time on single rows.
-    pack = partial(_pack, bounds, crowded)
-    packed = on_each(pack, flags, scores, weights)
-    numbered = [task(_numbered, parcels, number) for number, parcels in enumerate(packed)]
-    frame = dask.dataframe.from_delayed(numbered, meta=_numbered(_frame({}), 0), verify_meta=False)
-    method = None if current_client() else "disk"  # Dask would go by any client, used or not
-    frame = frame.set_index("range", divisions=[*range(len(bounds) + 2)], shuffle_method=method)
-    return [task(_unpack, parcels) for parcels in reversed(frame.to_delayed())]
+    # moves whole arrays, and spends no time on single rows.
+    packed = on_each(partial(_pack, bounds, crowded), flags, scores, weights)
+    parcels = [task(_parcels, batches, source) for source, batches in enumerate(packed)]
+    # Workers can spill all that a shuffle of tasks holds. The buffers of the peer-to-peer one are
+    # out of their sight, and can leave a worker with little memory paused for good.
+    method = "tasks" if current_client() else "disk"
+    with dask.config.set({"dataframe.convert-string": False}):
+        frame = dask.dataframe.from_delayed(parcels, meta=_parcels({}, 0), verify_meta=False)
+        frame = frame.set_index("range", divisions=[*range(len(bounds) + 2)], shuffle_method=method)
+        return [task(_unpack, part) for part in reversed(frame.to_delayed())]
 
 
 def _ranges(scores: Column) -> tuple[Array, list[bool]]:
@@ -59,42 +59,19 @@ def _join(*batches: Any) -> Any:
     return joined(list(batches))
 
 
-def _pack(bounds: Array, crowded: list[bool], *rows: Any) -> Any:
-    batches = enumerate(split(rows[0], rows[1], rows[2], bounds))
-    return _frame({i: _batch(crowded[i], *batch) for i, batch in batches if len(batch[0])})
+def _pack(bounds: Array, crowded: list[bool], flags: Array, scores: Array, weights: Any) -> Any:
+    batches = enumerate(split(flags, scores, weights, bounds))
+    return {i: _batch(crowded[i], *batch) for i, batch in batches if len(batch[0])}
 
 
-def _frame(batches: dict[int, Any]) -> Any:
+def _parcels(batches: dict[int, Any], source: int) -> Any:
     import pandas
-    import pyarrow
 
-    batches = {i: batch for i, batch in batches.items() if len(batch[0])}
-    columns: dict[str, Any] = {"range": np.array(list(batches), np.int64)}
-    for place, part in enumerate(_PARTS):
-        arrays = (batch[place] for batch in batches.values())
-        cells = [b"" if array is None else array.view(np.uint8).data for array in arrays]
-        columns[part] = pandas.arrays.ArrowExtensionArray(
-            pyarrow.array(cells, pyarrow.large_binary())
-        )
-    return pandas.DataFrame(columns, copy=False)
-
-
-def _numbered(parcels: Any, source: int) -> Any:
-    return parcels.assign(source=source)
+    ranges = np.array(list(batches), np.int64)
+    rows = pandas.Series(list(batches.values()), dtype=object)
+    return pandas.DataFrame({"range": ranges, "source": source, "rows": rows})
 
 
 def _unpack(parcels: Any) -> Any:
-    import pyarrow
-
-    columns = [pyarrow.array(parcels[part]) for part in _PARTS]
-    batches = []
-    for row in parcels["source"].to_numpy().argsort().tolist():  # so that sums repeat exactly
-        flags, scores, weights = (column[row].as_buffer() for column in columns)
-        batches.append(
-            (
-                np.frombuffer(flags, np.bool_),
-                np.frombuffer(scores, f"f{len(scores) // len(flags)}"),
-                np.frombuffer(weights) if len(weights) else None,
-            )
-        )
+    batches = parcels.sort_values("source")["rows"].tolist()  # so that sums repeat exactly
     return joined(batches) if batches else (np.empty(0, np.bool_), np.empty(0), None)
