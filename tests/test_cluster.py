@@ -1,5 +1,6 @@
 """Every test here runs on worker processes, on loopback."""
 
+import json
 import math
 import os
 import pickle
@@ -21,6 +22,7 @@ distributed = pytest.importorskip("distributed")
 import dask  # noqa: E402
 import dask.array as da  # noqa: E402
 import dask.dataframe as dd  # noqa: E402
+import psutil  # noqa: E402
 
 from twinmetrics.cluster import blocks, calls, shuffle  # noqa: E402
 from twinmetrics.cluster.local import local_cluster  # noqa: E402
@@ -135,6 +137,13 @@ def test_many_classes():
 def test_the_auc_is_the_same_to_the_last_bit():
     truth, scores = rows_that_are("40% tied")
     assert tm.roc_auc(spread_out(truth), spread_out(scores)) == tm.roc_auc(truth, scores)
+
+
+def test_a_shuffle_in_stages(monkeypatch):
+    monkeypatch.setattr(shuffle, "ROWS_PER_RANGE", 170)
+    truth, scores = rows_that_are("any")
+    lazy = (da.from_array(column, chunks=150) for column in (truth, scores))
+    assert tm.roc_auc(*lazy) == tm.roc_auc(truth, scores)
 
 
 def test_a_crowded_score_does_not_crowd_a_worker():
@@ -305,7 +314,7 @@ class KillsOnce(distributed.WorkerPlugin):
             os.kill(os.getpid(), signal.SIGKILL)
 
 
-@pytest.mark.parametrize("task", ["shuffle-transfer", "walk_range"])
+@pytest.mark.parametrize("task", ["split-", "walk_range"])
 def test_a_killed_worker_costs_only_time(client, tmp_path, task):
     client.wait_for_workers(2)
     client.register_plugin(KillsOnce(task, str(tmp_path / "killed")), name="kills")
@@ -327,3 +336,64 @@ def test_columns_of_parquet_files_and_of_a_join(tmp_path):
     assert tm.roc_auc(lazy.y, dd.from_pandas(table, npartitions=6).p) == wanted
     with pytest.raises(ValueError, match="y_true has 6000 rows but y_score has"):
         tm.roc_auc(lazy.y, lazy.p[lazy.p > 0])
+
+
+@pytest.fixture
+def files(tmp_path):
+    """Files that differ in format and spelling. One has no rows, and one has a single class."""
+    truth, scores = rows_that_are("one class a partition")
+    table = pd.DataFrame({"label": np.where(truth, "yes", "no"), "score": scores})
+    table["guess"], table["w"] = np.where(scores > 0, "yes", "no"), np.arange(ROWS) % 4 / 2
+    table["kind"], table["seen"] = np.random.default_rng(0).choice(list("abc"), (2, ROWS))
+    table.loc[4100, "score"] = math.nan
+    table[:2000].to_parquet(tmp_path / "a.parquet")
+    table[:0].to_csv(tmp_path / "b.csv", index=False)
+    table[2000:4000].to_csv(tmp_path / "c.csv.gz", sep=";", decimal=",", index=False)
+    table[4000:].replace("no", "No").to_csv(tmp_path / "d.csv", index=False)
+    return tmp_path / "*"
+
+
+def assert_same_report(command, scheduler, *words):
+    results = [
+        command("evaluate", *words, "--json", *more) for more in ([], ["--scheduler", scheduler])
+    ]
+    assert [(code, errors) for code, _, errors in results] == [(0, "")] * 2
+    here, there = (json.loads(report) for _, report, _ in results)
+    assert_same(there, {**here, "backend": "cluster"})
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--drop-missing --min-recall 0.9",
+        "--drop-missing --score score --predicted guess --weight w --prevalence 0.01",
+        "--label kind --predicted seen",
+    ],
+)
+def test_the_command_on_a_running_cluster(client, command, files, flags):
+    assert_same_report(command, client.scheduler.address, files, *flags.split())
+
+
+def test_the_command_starts_a_cluster(command, files):
+    assert_same_report(command, "local", files, "--drop-missing")
+
+
+def test_the_command_names_the_file_and_line(client, command, files):
+    wanted = command("evaluate", files)
+    assert "d.csv, line 102" in wanted[2]
+    assert command("evaluate", files, "--scheduler", client.scheduler.address) == wanted
+
+
+@pytest.mark.parametrize(
+    "flags", ["--by kind", "--bootstrap 9", "--class-scores a,b", "--html -", "--score a --score b"]
+)
+def test_flags_that_cannot_run_distributed_say_so(command, files, flags):
+    code, _, errors = command("evaluate", files, "--scheduler", "local", *flags.split())
+    assert code == 2
+    assert "cannot run distributed" in errors
+
+
+def test_a_local_cluster_listens_only_on_loopback(client):
+    me = psutil.Process()
+    sockets = [s for process in (me, *me.children()) for s in process.net_connections()]
+    assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}

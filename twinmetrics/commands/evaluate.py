@@ -20,6 +20,11 @@ from . import add_json_flag
 
 def add_arguments(parser: ArgumentParser) -> None:
     predictions.add_arguments(parser)
+    parser.add_argument(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="run on this Dask cluster, or on one started here with 'local'",
+    )
     add_report_flags(parser)
 
 
@@ -41,7 +46,13 @@ def run(args: Namespace, load: Callable[[Namespace], Predictions] = predictions.
     required = [parse_requirement(text, options.prevalence) for text in args.require]
     if args.html is not None:
         _check_page_path(args)
-    findings = measure(load(args), options, required)
+    if getattr(args, "scheduler", None) is None:
+        findings = measure(load(args), options, required)
+    else:
+        from ..cluster import require
+
+        with require("files").on_cluster(args) as columns:
+            findings = measure(columns, options, required)
     if args.html:
         _write_page(findings, args)
     if args.json:
