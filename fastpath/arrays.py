@@ -34,6 +34,8 @@ def real_array(values: Any) -> Array | None:
     if type(values) is not np.ndarray:
         if not hasattr(values, "__array__") or has_gaps(values):
             return None
+        if type(getattr(values, "dtype", None)).__name__.endswith("Int128"):
+            return None  # polars has such integers, and NumPy does not
         values = np.asarray(values)
     return values if values.dtype.kind in "biuf" and values.ndim else None
 

@@ -37,8 +37,10 @@ class CodedLabels:
         code = self.codes.item(row)
         return code if self.names is None else self.names[code]
 
-    def take(self, rows: Array) -> CodedLabels:
-        return CodedLabels(self.codes.take(rows), self.names)
+    def take(self, rows: Array) -> Array:
+        """The labels themselves, since users may be handed the result."""
+        codes = self.codes.take(rows)
+        return codes if self.names is None else np.array(self.names, object)[codes]
 
     def code_of(self, label: Label) -> Any:
         """The code that stands for a label, or None if no row could have that label."""

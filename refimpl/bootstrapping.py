@@ -11,7 +11,7 @@ from .checks import checked_count, checked_share, require_choice, require_length
 from .counts import FREE_OF_PREVALENCE, RATES, Confusion, Interval
 from .curves import require_classes, require_positives
 from .delong import require_two_of_each
-from .percentiles import guarded_interval, percentile_interval
+from .percentiles import Clusters, guarded_interval, percentile_interval
 from .values import Column, Kernels, Label, as_setting
 
 __all__ = ["bootstrap"]
@@ -111,9 +111,8 @@ class Draws:
         plan: Plan,
         kernels: Kernels,
     ) -> None:
-        # A cluster is drawn whole, so within one, a count is simply a weight.
-        repeat = plan.weights_are == "counts" and clusters is None
-        if plan.weights_are == "counts" and not kernels.thresholds.are_whole(weights):
+        repeat = plan.weights_are == "counts"
+        if repeat and not kernels.thresholds.are_whole(weights):
             raise ValueError('weights_are="counts" needs whole weights; others are "sampling"')
         counts = kernels.counts.count_at(flags, scores, threshold, weights if repeat else None)
         if repeat and sum(counts) > _MOST_COUNTED_ROWS:
@@ -132,9 +131,12 @@ class Draws:
         values, level = self._values(metric), self._plan.level
         if not guarded:
             return Interval(estimate, *percentile_interval(values, level))
-        rows = self._kernels.bootstrap.rows_at(self.sample, self._threshold)
-        ends = guarded_interval(metric, estimate, values, level, Confusion._make(rows))
-        return Interval(estimate, *ends)
+        kernels, sample = self._kernels.bootstrap, self.sample
+        rows = Confusion._make(kernels.rows_at(sample, self._threshold))
+        clusters = None if self._by_row else Clusters(sample.units, *kernels.units_by_class(sample))
+        return Interval(
+            estimate, *guarded_interval(metric, estimate, values, level, rows, clusters)
+        )
 
     def _values(self, metric: str) -> list[float]:
         """The metric in each round. An attempt in which it is undefined is not a round."""

@@ -37,9 +37,17 @@ def class_matrix(
 
 
 def _default_classes(seen: list[Label], y_score: Any) -> tuple[Label, ...]:
-    """A table's column names, if they are the labels; otherwise the labels, sorted."""
+    """The classes that a table's columns are named after; for unnamed columns, sorted labels."""
     names = tuple(getattr(y_score, "column_names", getattr(y_score, "columns", ())))
-    # Numbers may be only the default names, so they must match the labels one for one.
-    is_text = all(isinstance(name, str) for name in names)
-    is_named = set(seen) <= set(names) if is_text else set(seen) == set(names)
-    return checked_classes(names) if is_named else in_order(seen)
+    if set(names) == set(seen):
+        return checked_classes(names)
+    if all(name in (place, f"column_{place}") for place, name in enumerate(names)):
+        return in_order(seen)  # no names, or only those that pandas and polars make up
+    by_spelling = {str(label): label for label in seen}
+    classes = checked_classes([by_spelling.get(str(name), name) for name in names])
+    if not set(seen) <= set(classes):
+        raise ValueError(
+            f"the columns of y_score ({listed(names)}) are not named after the labels "
+            f"({listed(seen)}): pass labels, with the class of each column in order"
+        )
+    return classes

@@ -144,8 +144,8 @@ def partial_auc(
     area = kernels.sweep.area_between(ranking, low, high, along_tpr)
     if not standardized:
         return area
-    middle = (low + high) / 2
-    chance, headroom = (1 - middle, middle) if along_tpr else (middle, 1 - middle)
+    below, above = (low + high) / 2, ((1 - low) + (1 - high)) / 2  # the diagonal, on average
+    chance, headroom = (above, below) if along_tpr else (below, above)
     return (1 + (area / (high - low) - chance) / headroom) / 2
 
 

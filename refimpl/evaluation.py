@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from . import kernels as reference
 from .binary import positive_label, scored_rows
 from .bootstrapping import Draws, Plan, checked_plan
-from .checks import checked_share, require_length
+from .checks import checked_share, require_choice, require_length
 from .counts import PROPORTIONS, Confusion
 from .curves import missing_class, require_classes
 from .delong import interval_around, too_few_rows
@@ -63,6 +63,7 @@ class Settings(NamedTuple):
     positive: Label
     score: str | None
     counted: bool  # whether each weight is a number of rows, as it is when there are none
+    must_choose: bool  # whether to follow the goal even where 0.5 would be the default
 
 
 def evaluate(
@@ -78,8 +79,9 @@ def evaluate(
     """The areas, a threshold, the counts and rates there, and their intervals.
 
     The threshold defaults to 0.5 if every score is within 0 to 1, and else to Youden's.
-    The options are `best_threshold`'s costs, floors and `prevalence`, which then choose it, and
-    `bootstrap`'s `level`, `rounds`, `seed` and `weights_are`. Both classes must occur.
+    These options choose it as in `best_threshold`: `criterion`, `cost_fp`, `cost_fn`,
+    `min_recall`, `min_precision`, `min_specificity` and `prevalence`. These are as in
+    `bootstrap`: `level`, `rounds`, `seed` and `weights_are`. Both classes must occur.
 
     >>> result = evaluate([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
     >>> result.roc_auc, result.threshold, result.rates["recall"]
@@ -132,6 +134,7 @@ def checked_settings(
     weighted: bool,
     *,
     level: float = 0.95,
+    criterion: str | None = None,
     cost_fp: float | None = None,
     cost_fn: float | None = None,
     prevalence: float | None = None,
@@ -141,22 +144,31 @@ def checked_settings(
     rounds: int | None = None,
     seed: int = 0,
     weights_are: str | None = None,
+    **unknown: Any,
 ) -> Settings:
-    if cost_fp is not None or cost_fn is not None:
-        criterion = "cost"
-    elif min_recall is not None:
-        criterion = "precision"
-    elif min_precision is not None or min_specificity is not None:
-        criterion = "recall"
-    else:
-        criterion = "youden"
-    if threshold is not None and criterion != "youden":
-        raise ValueError("give either a threshold, or costs and floors that choose one, not both")
+    if unknown:
+        raise TypeError(f"evaluate has no option {next(iter(unknown))!r}")
+    require_choice(weights_are, "weights_are", (None, "counts", "sampling"))
+    if criterion is None:
+        if cost_fp is not None or cost_fn is not None:
+            criterion = "cost"
+        elif min_recall is not None:
+            criterion = "precision"
+        elif min_precision is not None or min_specificity is not None:
+            criterion = "recall"
+    if threshold is not None and criterion is not None:
+        raise ValueError("give either a threshold, or a criterion, costs or floors, not both")
     name = getattr(y_score, "name", None)
     return Settings(
         None if threshold is None else as_setting(threshold, "threshold"),
         checked_goal(
-            criterion, cost_fp, cost_fn, prevalence, min_recall, min_precision, min_specificity
+            criterion or "youden",
+            cost_fp,
+            cost_fn,
+            prevalence,
+            min_recall,
+            min_precision,
+            min_specificity,
         ),
         checked_share(level, "level", ends=False),
         prevalence,
@@ -164,6 +176,7 @@ def checked_settings(
         positive_label(plain(pos_label)),
         name if isinstance(name, str) and name else None,
         not weighted,
+        criterion is not None,
     )
 
 
@@ -191,7 +204,7 @@ def _evaluate(
     are_probabilities = ranking.lowest >= 0 and ranking.highest <= 1
     if settings.threshold is not None:
         threshold, rule = settings.threshold, "given"
-    elif are_probabilities and settings.goal.criterion == "youden":
+    elif are_probabilities and not settings.must_choose:
         threshold, rule = 0.5, "probability"
     else:
         threshold = choose_threshold(ranking, weights, settings.goal, kernels)

@@ -20,8 +20,6 @@ def split_by_group(
 ) -> dict[Label, tuple[Column, ...]]:
     """For each group, its rows of each column of labels, and then of each column of numbers.
 
-    The parts are in a form that every function of the same backend takes.
-
     >>> split_by_group(["east", "west", "east"], [["a", "b", "c"]], [[1, 2, 3]])
     {'east': (['a', 'c'], [1.0, 3.0]), 'west': (['b'], [2.0])}
     """

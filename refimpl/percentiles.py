@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 from .counts import Confusion
 from .normal import critical_z
@@ -10,6 +11,13 @@ from .score_interval import auc_variance_model, score_interval
 
 _FROM_MINUS_ONE = ("mcc", "kappa", "informedness", "markedness")
 _RATIOS = ("positive_likelihood_ratio", "negative_likelihood_ratio", "diagnostic_odds_ratio")
+_ERRORS_FOR_HALF_TRUST = 10  # set by simulation
+
+
+class Clusters(NamedTuple):
+    total: int
+    with_positives: int
+    with_negatives: int
 
 
 def percentile_interval(values: list[float], level: float) -> tuple[float, float]:
@@ -29,12 +37,23 @@ def percentile_interval(values: list[float], level: float) -> tuple[float, float
 
 
 def guarded_interval(
-    metric: str, estimate: float, values: list[float], level: float, rows: Confusion
+    metric: str,
+    estimate: float,
+    values: list[float],
+    level: float,
+    rows: Confusion,
+    clusters: Clusters | None,
 ) -> tuple[float, float]:
     """The percentile interval, widened to take in the score interval on the rounds' variance."""
     shares = [_as_share(metric, value) for value in values]
     mean = math.fsum(shares) / len(shares)
     variance = math.fsum((share - mean) ** 2 for share in shares) / (len(shares) - 1)
+    share, z = _as_share(metric, estimate), critical_z(level)
+    if clusters:
+        rows = _independent_rows(rows, clusters, min(share, 1 - share), variance)
+        # A variance from few clusters is too small and unsure: Bessel's factor, and Student's t.
+        freedom = clusters.total - 1
+        variance, z = variance * clusters.total / freedom, z + (z**3 + z) / (4 * freedom)
 
     behind = max(1, _rows_behind(metric, rows))
     if metric == "roc_auc":
@@ -44,9 +63,24 @@ def guarded_interval(
         def model(share: float, /) -> float:
             return share * (1 - share) / behind
 
-    ends = score_interval(_as_share(metric, estimate), variance, model, behind, critical_z(level))
+    ends = score_interval(share, variance, model, behind, z)
     low, high = percentile_interval(values, level)
     return min(low, _from_share(metric, ends[0])), max(high, _from_share(metric, ends[1]))
+
+
+def _independent_rows(
+    rows: Confusion, clusters: Clusters, error: float, variance: float
+) -> Confusion:
+    """What the rows are worth: one for each cluster, until many errors show them to be more.
+
+    A share that sums k independent errors has a variance of about share² / k.
+    """
+    errors = error**2 / variance if variance > 1e-24 else 0.0
+    doubt = _ERRORS_FOR_HALF_TRUST / (_ERRORS_FOR_HALF_TRUST + errors)
+    tp, fp, fn, tn = rows
+    up = (clusters.with_positives / max(1, tp + fn)) ** doubt
+    across = (clusters.with_negatives / max(1, fp + tn)) ** doubt
+    return Confusion._make((tp * up, fp * across, fn * up, tn * across))
 
 
 def _rows_behind(metric: str, rows: Confusion) -> float:

@@ -46,7 +46,10 @@ def as_column(values: Any, name: str) -> list[Any]:
         return elements
     if all(is_nested(row) and len(row) == 1 for row in elements):
         return [as_list(row, name)[0] for row in elements]
-    raise ValueError(f"{name} must have one value per row, not a row of values: pass one column")
+    hint = ", such as the positive class's, [:, 1]" if name == "y_score" else ""
+    raise ValueError(
+        f"{name} must have one value per row, not a row of values: pass one column{hint}"
+    )
 
 
 def is_missing(element: Any) -> bool:
@@ -67,7 +70,7 @@ def as_number(element: Any, name: str, position: int | tuple[int, ...]) -> float
     if hasattr(element, "dtype"):
         element = element.item()  # NumPy would round an integer in order to compare it
     # A decimal stands for its nearest float, but rounded integers would tie in silence.
-    must_be_exact = isinstance(element, int) or hasattr(element, "dtype")
+    must_be_exact = abs(number) >= 2**53 or hasattr(element, "dtype")
     if must_be_exact and number != element and number == number:
         problem = "float64 cannot hold it exactly; subtract an offset, or round it yourself"
         raise BadValue(name, position, element, problem)

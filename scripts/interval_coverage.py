@@ -57,6 +57,12 @@ def rate_coverage(metric: str, auc: float, positives: int, negatives: int, *cell
     return coverage(interval, truth, auc, positives, negatives, *cell)
 
 
+def by_cluster(labels: Any, scores: Any) -> Any:
+    """The worst case for clusters: each is ten copies of one row."""
+    rows = np.arange(len(labels)).repeat(10)
+    return fastpath.bootstrap(labels[rows], scores[rows], rounds=200, cluster=rows)
+
+
 def comparison_holds(*cell: Any) -> float:
     """How often the paired test does not call two equal models different."""
     return float(np.mean([not fastpath.compare_auc(*d).p_value < 0.05 for d in simulate(*cell)]))
@@ -75,6 +81,7 @@ def main() -> None:
             partial(auc_coverage, partial(drawn, method="percentile")),
             500,
         ),
+        "`bootstrap`, AUC, clusters of ten copies": (partial(auc_coverage, by_cluster), 200),
         "`bootstrap`, recall": (partial(rate_coverage, "recall"), 500),
         "`compare_auc`, equal models": (comparison_holds, 2000),
     }

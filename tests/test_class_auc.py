@@ -28,6 +28,10 @@ def test_rows_need_not_sum_to_one(backend):
 def test_a_table_names_its_own_columns(backend):
     table = pd.DataFrame(LOGITS, columns=list("cab"))
     assert backend.multiclass_auc(list("cabcab"), table) == pytest.approx(5 / 6)
+    table.columns = ["2", "0", "1"]
+    assert backend.multiclass_auc([2, 0, 1] * 2, table) == pytest.approx(5 / 6)
+    with pytest.raises(ValueError, match="not named after the labels"):
+        backend.multiclass_auc([2, 0, 1] * 2, table.add_prefix("p_"))
 
 
 @pytest.mark.parametrize("average", ["macro", "weighted", "hand_till"])

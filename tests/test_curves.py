@@ -1,5 +1,6 @@
 import math
 import pickle
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -139,6 +140,8 @@ def test_answers_worked_by_hand(backend, name, labels, scores, wanted):
         ([0, 1], pl.Series([0.2, None]), None, "y_score[1] is missing"),
         ([0, 1], ["0.2", "0.3"], None, "y_score[0] is '0.2'"),
         ([0, 1], np.array([2**60, 2**60 + 1]), None, "y_score[1] is 1152921504606846977"),
+        ([0, 1], [Decimal(2**60), Decimal(2**60 + 1)], None, "cannot hold it exactly"),
+        ([0, 1], pl.Series([0, 2**60 + 1], dtype=pl.Int128), None, "cannot hold it exactly"),
         ([0, 1], np.ones((2, 2)), None, "pass one column"),
         ([1, 2], [0.1, 0.2], None, "the labels are 1, 2"),
         ([0, 1, 0.5], [1, 2, 3], None, "y_true[2] is 0.5"),

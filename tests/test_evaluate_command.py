@@ -337,3 +337,12 @@ def test_a_plain_report_imports_nothing_heavy(file):
     loaded = subprocess.check_output(words, cwd=ROOT, text=True).splitlines()[-1].split()
     assert "twinmetrics.report.text" in loaded
     assert not {"numpy", "numba", "twinmetrics.charts", "twinmetrics.report.page"} & set(loaded)
+
+
+@pytest.mark.parametrize("criterion", ["youden", "f1", "mcc"])
+def test_a_criterion_chooses_the_threshold(command, criterion):
+    flags = "demo", "--criterion", criterion, "--min-recall", 0.9
+    assert json.loads(command(*flags, "--json")[1])["models"][0]["threshold_rule"] == criterion
+    code, text, _ = command(*flags)
+    assert code == 0
+    assert criterion in text.lower()

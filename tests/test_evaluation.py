@@ -72,6 +72,20 @@ def test_costs_and_floors_choose_the_threshold(backend, options, criterion):
     assert result.log_loss is None
 
 
+def test_a_criterion_overrules_the_default_for_probabilities(backend):
+    data = simulated(300)
+    for criterion in "youden", "f1":
+        wanted = backend.best_threshold(*data, criterion).threshold
+        assert backend.evaluate(*data, criterion=criterion).threshold == wanted
+    with pytest.raises(TypeError, match="no option 'round'"):
+        backend.evaluate(*data, round=9)
+
+
+def test_split_columns_are_ordinary_ones(backend):
+    parts = backend.split_by_group(np.array([0, 1, 0]), [np.array(["a", "b", "c"])], [[1, 2, 3]])
+    assert_same(parts, {0: (["a", "c"], [1.0, 3.0]), 1: (["b"], [2.0])})
+
+
 def test_a_threshold_and_a_floor_conflict(backend):
     with pytest.raises(ValueError, match="not both"):
         backend.evaluate([0, 1], [0, 1], 0.5, min_recall=0.9)

@@ -134,6 +134,27 @@ def test_copies_within_a_cluster_add_no_certainty():
     assert clustered == pytest.approx(alone, abs=0.012)
 
 
+def test_few_clusters_without_errors_are_few_observations(backend):
+    patients = np.arange(10).repeat(40)
+    interval = backend.bootstrap(patients > 4, patients, rounds=50, cluster=patients)
+    assert interval.low <= backend.auc_interval(np.arange(10) > 4, range(10)).low
+
+
+def test_large_clusters_of_independent_rows_cost_little():
+    data = simulated(4000)
+    by_row = fastpath.bootstrap(*data)
+    by_cluster = fastpath.bootstrap(*data, cluster=np.arange(4000) % 20)
+    assert by_cluster.high - by_cluster.low < 1.6 * (by_row.high - by_row.low)
+
+
+def test_counts_within_clusters_are_repeated_rows(backend):
+    columns, times = np.array([[1, 0, 1], [5, 7, 2], [2, 1, 1]]), [3, 2, 2]
+    labels, scores, cluster = columns.repeat(times, axis=1)
+    options = {"sample_weight": times, "weights_are": "counts"}
+    counted = backend.bootstrap(*columns[:2], rounds=20, cluster=columns[2], **options)
+    assert counted == backend.bootstrap(labels, scores, rounds=20, cluster=cluster)
+
+
 def test_only_metrics_free_of_prevalence_are_stratified(backend):
     interval = backend.bootstrap(
         *simulated(100), "prevalence", 99, threshold=0, method="percentile"

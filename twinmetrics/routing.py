@@ -91,4 +91,8 @@ def _with_arrays(result: Any) -> Any:
         return numpy.array(result)
     if hasattr(result, "_fields"):
         return result._make(_with_arrays(field) for field in result)
+    if type(result) is tuple:
+        return tuple(map(_with_arrays, result))
+    if type(result) is dict:
+        return {key: _with_arrays(value) for key, value in result.items()}
     return result

@@ -34,6 +34,7 @@ def arrange(
     if weights is not None and repeat:
         times = weights.astype(np.int64)
         flags, scores, weights = flags.repeat(times), scores.repeat(times), None
+        clusters = None if clusters is None else clusters.repeat(times)
     falling = np.negative(scores, dtype=np.float64)
     if weights is None and clusters is None:
         positives = int(np.count_nonzero(flags))
@@ -75,6 +76,12 @@ def rows_at(sample: Sample, threshold: float) -> tuple[int, ...]:
         for side in (sample.falling[: sample.positives], sample.falling[sample.positives :])
     )
     return tp, fp, sample.positives - tp, sample.negatives - fp
+
+
+def units_by_class(sample: Sample) -> tuple[int, ...]:
+    if sample.unit_of_row is None:
+        return sample.positives, sample.negatives
+    return tuple(len(np.unique(side)) for side in np.split(sample.unit_of_row, [sample.positives]))
 
 
 def replicate(

@@ -88,3 +88,9 @@ def rows_at(sample: Sample, threshold: float) -> tuple[float, ...]:
     """(tp, fp, fn, tn) in rows, whatever they weigh."""
     flags = [True] * sample.positives + [False] * sample.negatives
     return count_at(flags, sample.scores, threshold, None)
+
+
+def units_by_class(sample: Sample) -> tuple[int, int]:
+    """How many units hold a positive row, and how many a negative one."""
+    units = sample.unit_of_row
+    return len(set(units[: sample.positives])), len(set(units[sample.positives :]))

@@ -18,7 +18,8 @@ def shortlist(ranking: Ranking, goal: Goal) -> list[tuple[float, float, float]]:
     for threshold, tp, fp in zip(*ranking):
         if tp / positives < least_recall or (negatives - fp) / negatives < least_specificity:
             continue
-        if least_precision > 0 and (not tp or tp * up / (tp * up + fp * across) < least_precision):
+        found, flagged = tp * up, tp * up + fp * across
+        if least_precision > 0 and not (flagged and found / flagged >= least_precision):
             continue
         numerator, denominator = goal.merit(tp, fp, positives, negatives)
         if denominator:

@@ -30,7 +30,7 @@ _IN_FLAGS = (
 
 class Options(NamedTuple):
     threshold: float | None
-    goal: dict[str, float]  # the costs and floors that were given
+    goal: dict[str, Any]  # the criterion, costs and floors that were given
     prevalence: float | None
     level: float
     rounds: int | None
@@ -47,6 +47,11 @@ class Options(NamedTuple):
 def add_option_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("where to cut").add_argument
     add("--threshold", metavar="T", type=float, help="default: 0.5 for probabilities, or Youden's")
+    add(
+        "--criterion",
+        choices=("youden", "f1", "mcc"),
+        help="choose the threshold that is best by it",
+    )
     for name, (metavar, summary) in _GOALS.items():
         add(flag(name), metavar=metavar, type=float, help=summary)
     add("--prevalence", metavar="P", type=float, help="the share of positives where it is used")
@@ -63,7 +68,10 @@ def add_option_flags(parser: ArgumentParser) -> None:
 
 
 def options_from(args: Namespace) -> Options:
-    goal = {name: getattr(args, name) for name in _GOALS if getattr(args, name) is not None}
+    choosers = ("criterion", *_GOALS)
+    goal = {name: getattr(args, name) for name in choosers if getattr(args, name) is not None}
+    if args.criterion and {"cost_fp", "cost_fn"} & set(goal):
+        raise ValueError("give either --criterion or costs, which choose the cheapest, not both")
     if args.threshold is not None and goal:
         chooser = flag(next(iter(goal)))
         raise ValueError(f"give either --threshold or {chooser}, which chooses one, not both")

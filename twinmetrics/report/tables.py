@@ -84,7 +84,9 @@ def threshold_rules(findings: Findings) -> str:
     wording = {
         "given": "as given",
         "probability": "0.5, since every score is within 0 to 1",
-        "youden": "Youden's, which maximises recall + specificity",
+        "youden": f"Youden's, which maximises recall + specificity{terms if floors else ''}",
+        "f1": f"the best F1{terms}",
+        "mcc": f"the best MCC{terms}",
         "cost": f"the cheapest, if FP costs {costs[0]} and FN costs {costs[1]}{terms}",
         "precision": f"the best precision{terms}",
         "recall": f"the best recall{terms}",
