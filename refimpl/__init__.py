@@ -1,71 +1,101 @@
 """What every function means, in plain Python. Columns of results are lists."""
 
-# ruff: noqa: F403
-from . import (
-    bootstrapping,
-    calibration,
-    class_auc,
-    counts,
-    curves,
-    delong,
-    distances,
-    distinct,
-    evaluation,
-    grouping,
-    imbalance,
-    losses,
-    multiclass,
-    nans,
-    neighbours,
-    predicted,
-    spread,
-    streaming,
-    tables,
-    thresholds,
-    vectors,
+from .bootstrapping import bootstrap
+from .calibration import CalibrationCurve, calibration_curve
+from .class_auc import multiclass_auc
+from .counts import Confusion, Interval
+from .curves import PrCurve, RocCurve, average_precision, partial_auc, pr_curve, roc_auc, roc_curve
+from .delong import AucComparison, auc_interval, compare_auc
+from .distances import (
+    cosine_distance,
+    cosine_similarity,
+    euclidean,
+    minkowski,
+    paired_distances,
+    pairwise_distances,
 )
-from .bootstrapping import *
-from .calibration import *
-from .class_auc import *
-from .counts import *
-from .curves import *
-from .delong import *
-from .distances import *
-from .distinct import *
-from .evaluation import *
-from .grouping import *
-from .imbalance import *
-from .losses import *
-from .multiclass import *
-from .nans import *
-from .neighbours import *
-from .predicted import *
-from .spread import *
-from .streaming import *
-from .tables import *
-from .thresholds import *
-from .vectors import *
+from .distinct import count_distinct
+from .errors import BadValue
+from .evaluation import Evaluation, Points, evaluate, evaluate_groups
+from .grouping import split_by_group
+from .imbalance import class_weights, oversample, undersample
+from .losses import brier_score, log_loss, mae, rmse
+from .multiclass import ConfusionMatrix, confusion_matrix
+from .nans import any_nan, count_nan, first_nan
+from .neighbours import ClassScores, Neighbours, knn_scores, nearest
+from .predicted import accuracy, confusion, confusion_at, f1, mcc, precision, recall, specificity
+from .spread import clip, mean, median_absolute_deviation, std, variance
+from .streaming import Accumulator
+from .tables import read_columns
+from .thresholds import BestThreshold, best_threshold
+from .vectors import add, dot, norm, scale, transpose
 
 __all__ = [
-    *bootstrapping.__all__,
-    *calibration.__all__,
-    *class_auc.__all__,
-    *counts.__all__,
-    *curves.__all__,
-    *delong.__all__,
-    *distances.__all__,
-    *distinct.__all__,
-    *evaluation.__all__,
-    *grouping.__all__,
-    *imbalance.__all__,
-    *losses.__all__,
-    *multiclass.__all__,
-    *nans.__all__,
-    *neighbours.__all__,
-    *predicted.__all__,
-    *spread.__all__,
-    *streaming.__all__,
-    *tables.__all__,
-    *thresholds.__all__,
-    *vectors.__all__,
+    "Accumulator",
+    "AucComparison",
+    "BadValue",
+    "BestThreshold",
+    "CalibrationCurve",
+    "ClassScores",
+    "Confusion",
+    "ConfusionMatrix",
+    "Evaluation",
+    "Interval",
+    "Neighbours",
+    "Points",
+    "PrCurve",
+    "RocCurve",
+    "accuracy",
+    "add",
+    "any_nan",
+    "auc_interval",
+    "average_precision",
+    "best_threshold",
+    "bootstrap",
+    "brier_score",
+    "calibration_curve",
+    "class_weights",
+    "clip",
+    "compare_auc",
+    "confusion",
+    "confusion_at",
+    "confusion_matrix",
+    "cosine_distance",
+    "cosine_similarity",
+    "count_distinct",
+    "count_nan",
+    "dot",
+    "euclidean",
+    "evaluate",
+    "evaluate_groups",
+    "f1",
+    "first_nan",
+    "knn_scores",
+    "log_loss",
+    "mae",
+    "mcc",
+    "mean",
+    "median_absolute_deviation",
+    "minkowski",
+    "multiclass_auc",
+    "nearest",
+    "norm",
+    "oversample",
+    "paired_distances",
+    "pairwise_distances",
+    "partial_auc",
+    "pr_curve",
+    "precision",
+    "read_columns",
+    "recall",
+    "rmse",
+    "roc_auc",
+    "roc_curve",
+    "scale",
+    "specificity",
+    "split_by_group",
+    "std",
+    "transpose",
+    "undersample",
+    "variance",
 ]

@@ -14,8 +14,6 @@ from .delong import require_two_of_each
 from .percentiles import Clusters, guarded_interval, percentile_interval
 from .values import Column, Kernels, Label, as_setting
 
-__all__ = ["bootstrap"]
-
 AREAS = ("roc_auc", "average_precision")
 _MOST_COUNTED_ROWS = 100_000_000
 _ATTEMPTS_PER_ROUND = 50

@@ -9,8 +9,6 @@ from .checks import checked_count, require_choice
 from .probabilities import binary_rows
 from .values import Column, Kernels, Label
 
-__all__ = ["CalibrationCurve", "calibration_curve"]
-
 _MOST_BINS = 100_000
 
 

@@ -12,8 +12,6 @@ from .errors import BadValue, brief
 from .units import unit_for
 from .values import Column, Kernels
 
-__all__ = ["multiclass_auc"]
-
 
 def multiclass_auc(
     y_true: Column,

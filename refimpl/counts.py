@@ -14,8 +14,6 @@ from .normal import critical_z
 from .ratios import as_whole, ratio, ratio_to_root
 from .values import as_setting
 
-__all__ = ["Confusion", "Interval"]
-
 _NO_ROWS = "there are no rows", ("tp", "fp", "fn", "tn")
 _NO_POSITIVES = "no row is positive", ("tp", "fn")
 _NO_NEGATIVES = "no row is negative", ("fp", "tn")

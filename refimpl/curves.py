@@ -11,16 +11,6 @@ from .checks import checked_share
 from .errors import brief
 from .values import Column, Kernels, Label, as_list
 
-__all__ = [
-    "PrCurve",
-    "RocCurve",
-    "average_precision",
-    "partial_auc",
-    "pr_curve",
-    "roc_auc",
-    "roc_curve",
-]
-
 
 class RocCurve(NamedTuple):
     fpr: Column

@@ -13,8 +13,6 @@ from .normal import critical_z, two_sided_p
 from .score_interval import auc_variance_model, score_interval
 from .values import Column, Kernels, Label
 
-__all__ = ["AucComparison", "auc_interval", "compare_auc"]
-
 
 class AucComparison(NamedTuple):
     difference: float

@@ -8,15 +8,6 @@ from .metric import COSINE, EUCLIDEAN, checked_metric, checked_power
 from .shapes import Matrix, Vector, shape_of, shapes_differ, two_matrices
 from .values import Column, Kernels
 
-__all__ = [
-    "cosine_distance",
-    "cosine_similarity",
-    "euclidean",
-    "minkowski",
-    "paired_distances",
-    "pairwise_distances",
-]
-
 
 def euclidean(a: Vector, b: Vector, *, kernels: Kernels = reference) -> float:
     """The straight-line distance: √Σ (aᵢ − bᵢ)². NaN if any coordinate is.

@@ -13,8 +13,6 @@ from .rows import ENCODING, open_text, read_table
 from .tables import names_in
 from .values import Kernels
 
-__all__ = ["count_distinct"]
-
 
 class Tally(NamedTuple):
     rows: int

@@ -17,8 +17,6 @@ from .normal import critical_z
 from .thresholds import choose_threshold
 from .values import Column, Kernels, Label, as_setting, plain
 
-__all__ = ["Evaluation", "Points", "evaluate", "evaluate_groups"]
-
 CURVE_MARKS = 600
 
 

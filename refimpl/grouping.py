@@ -8,8 +8,6 @@ from . import kernels as reference
 from .checks import require_length
 from .values import Column, Kernels, Label
 
-__all__ = ["split_by_group"]
-
 
 def split_by_group(
     groups: Column,

@@ -7,8 +7,6 @@ from .checks import checked_count
 from .classes import in_order, label_column
 from .values import Column, Kernels, Label, as_setting
 
-__all__ = ["class_weights", "oversample", "undersample"]
-
 
 def undersample(
     labels: Column, ratio: float = 1.0, seed: int = 0, *, kernels: Kernels = reference

@@ -13,8 +13,6 @@ from .errors import BadValue
 from .probabilities import binary_rows, class_rows
 from .values import Column, Kernels, Label
 
-__all__ = ["brier_score", "log_loss", "mae", "rmse"]
-
 _LARGEST = 1.7976931348623157e308
 _TOO_SMALL = 2.0**-900  # a mean below this may have lost terms to underflow
 _RESCALE = 2.0**600

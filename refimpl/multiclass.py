@@ -14,8 +14,6 @@ from .errors import brief
 from .memory import require_room
 from .values import Column, Kernels, Label
 
-__all__ = ["ConfusionMatrix", "confusion_matrix"]
-
 MOST_CLASSES = 25_000
 _PRINTED_CLASSES = 30
 

@@ -7,8 +7,6 @@ from typing import Any
 from . import kernels as reference
 from .values import Kernels
 
-__all__ = ["any_nan", "count_nan", "first_nan"]
-
 
 def any_nan(x: Any, *, kernels: Kernels = reference) -> bool:
     """Whether any number in x, of any shape or nesting, is NaN. It stops once it finds one.

@@ -14,8 +14,6 @@ from .metric import checked_metric
 from .shapes import Matrix, two_matrices
 from .values import Column, Kernels, Label
 
-__all__ = ["ClassScores", "Neighbours", "knn_scores", "nearest"]
-
 
 class Neighbours(NamedTuple):
     """A row for each query, nearest first: which points, and how far away."""

@@ -11,17 +11,6 @@ from .counts import Confusion
 from .errors import BadValue
 from .values import Column, Kernels, Label, as_setting
 
-__all__ = [
-    "accuracy",
-    "confusion",
-    "confusion_at",
-    "f1",
-    "mcc",
-    "precision",
-    "recall",
-    "specificity",
-]
-
 
 def confusion(
     y_true: Column,

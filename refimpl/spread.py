@@ -11,8 +11,6 @@ from .moments import Moments, merge
 from .nesting import has_elements
 from .values import Column, Kernels, as_setting
 
-__all__ = ["clip", "mean", "median_absolute_deviation", "std", "variance"]
-
 
 def mean(x: Any, *, kernels: Kernels = reference) -> float:
     """The sum of the numbers over their count. NaN in gives NaN out; no numbers are refused.

@@ -11,8 +11,6 @@ from .errors import brief
 from .evaluation import Evaluation, checked_settings, evaluate_pooled
 from .values import Column, Kernels, Label, plain
 
-__all__ = ["Accumulator"]
-
 Rows = tuple[Column, Column, Column]  # flags, scores, and weights or None
 
 LEAST_BACKLOG = 1 << 16  # rows that may always wait to be condensed

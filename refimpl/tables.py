@@ -12,8 +12,6 @@ from .layout import find_column
 from .rows import ENCODING, open_text, read_table
 from .values import Column, Kernels
 
-__all__ = ["read_columns"]
-
 
 def read_columns(
     path: Any,

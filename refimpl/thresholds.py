@@ -11,8 +11,6 @@ from .curves import require_classes
 from .goals import ROUNDING, Goal, checked_goal
 from .values import Column, Kernels, Label
 
-__all__ = ["BestThreshold", "best_threshold"]
-
 
 class BestThreshold(NamedTuple):
     threshold: float

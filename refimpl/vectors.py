@@ -7,8 +7,6 @@ from .metric import checked_power
 from .shapes import Matrix, Vector, shape_of, shapes_differ
 from .values import Kernels, as_setting
 
-__all__ = ["add", "dot", "norm", "scale", "transpose"]
-
 
 def add(a: Vector | Matrix, b: Vector | Matrix, *, kernels: Kernels = reference) -> Vector | Matrix:
     """The sum of two vectors or two matrices, element by element. Shapes must be equal.
