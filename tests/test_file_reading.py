@@ -217,7 +217,7 @@ def test_parquet_types(tmp_path):
 def test_read_matrix(tmp_path, monkeypatch, text, names, is_fast):
     monkeypatch.setattr("twinmetrics.files.matrix.repays_pyarrow", lambda *_: is_fast)
     (tmp_path / "m.csv").write_text(text)
-    found, rows = read_matrix(tmp_path / "m.csv")
+    found, rows, *_ = read_matrix(tmp_path / "m.csv")
     assert (found, np.array(rows).tolist()) == (names, [[0, 1], [2.5, 3]])
 
 
@@ -238,7 +238,7 @@ def test_read_matrix_refusals(tmp_path, text, message):
 def test_read_matrix_from_npy(tmp_path):
     matrix = np.asfortranarray(np.arange(6, dtype=np.float32).reshape(2, 3))
     np.save(tmp_path / "m.npy", matrix)
-    names, rows = read_matrix(tmp_path / "m.npy")
+    names, rows, *_ = read_matrix(tmp_path / "m.npy")
     assert (names, rows.dtype, rows.tolist()) == (None, np.float32, matrix.tolist())
 
 

@@ -49,6 +49,78 @@ def test_columns_are_matched_by_name(search):
     assert (result["indices"], result["backend"]) == ([[1]], "refimpl")
 
 
+@pytest.fixture(params=[False, True], ids=["as_lists", "as_arrays"])
+def each_reader(request, monkeypatch):
+    monkeypatch.setattr("twinmetrics.files.matrix.repays_pyarrow", lambda *_: request.param)
+
+
+@pytest.mark.parametrize("name", ["id", "ID", "user_id", "playerID", "index", "", "Unnamed: 0"])
+def test_an_identifier_is_no_coordinate(search, each_reader, name):
+    files = f"{name},x,grid\n900,3,4\n007,9,9\n", f"{name},x,grid\n8,0,0\n"
+    result = json.loads(search(*files, "-k", 1, "--json")[1])
+    assert (result["columns"], result["distances"]) == (["x", "grid"], [[5]])
+    is_index = name in ("", "Unnamed: 0")
+    assert (result["query_ids"], result["ids"]) == (
+        (None, None) if is_index else (["8"], [["900"]])
+    )
+
+
+def test_rows_are_shown_by_their_identifiers(search, each_reader):
+    out = search("x,who\n5,ann\n1,b\x1bo\n", "x\n0\n", "-k", 2, "--id", "who")[1]
+    assert out.splitlines()[2].split() == ["0", "2", "ann", "5"]
+    assert "over x, leaving out who; queries are numbered by row" in out
+    assert "\x1b" not in out
+
+
+def test_columns_can_be_chosen(search, each_reader):
+    files = "id,x,note,y\n1,3,far,4\n", "y,id,x\n0,13,0\n"
+    for columns, distance in [("x,y", 5), ("x,y,id", 13)]:
+        out = search(*files, "-k", 1, "--columns", columns, "--json")[1]
+        assert json.loads(out)["distances"] == [[distance]]
+
+
+@pytest.mark.parametrize(
+    ("header", "name", "first"),
+    [
+        ("", "1", range(6)),
+        ("n,v\n", "n", [3, 1, 2, 5, 4]),
+        ("patient,v\n", "patient", range(1000, 1300, 7)),
+        ("Label,v\n", "Label", [0, 1, 1]),
+    ],
+)
+def test_a_doubtful_column_is_refused_until_it_is_settled(search, each_reader, header, name, first):
+    points = header + "".join(f"{number},{row + 0.5}\n" for row, number in enumerate(first))
+    files = points, header + f"{first[-1]},0.5\n"
+    code, _, error = search(*files, "-k", 1)
+    assert code == 2 and f"column '{name}' seems to hold" in error
+    without, kept = (
+        json.loads(search(*files, "-k", 1, "--json", *flags)[1])
+        for flags in (["--id", name], ["--all-columns"])
+    )
+    assert without["distances"] == [[0]] != kept["distances"]
+
+
+def test_points_on_a_line_are_not_doubted(search):
+    points = "x,y\n" + "".join(f"{i},{i}\n" for i in range(30))
+    assert json.loads(search(points, "x,y\n7,7\n", "-k", 1, "--json")[1])["indices"] == [[7]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "flags", "words"),
+    [
+        ("x,who\n1,ann\n", [], "with --id, or the coordinates with --columns"),
+        ("x,y\n1,2\n", ["--id", "who"], "has no column 'who'"),
+        ("x,y\n1,2\n", ["--columns", "x,X"], "each column only once"),
+        ("x,y\n1,2\n", ["--columns", "x,y", "--id", "x"], "each column only once"),
+        ("id\n1\n", [], "has only identifiers"),
+        (np.ones((2, 2)), ["--columns", "1"], "both files are arrays"),
+    ],
+)
+def test_bad_choices(search, rows, flags, words):
+    code, _, error = search(rows, rows, "-k", 1, *flags)
+    assert code == 2 and words in error
+
+
 def test_metrics(search):
     assert json.loads(search("3,4\n", "0,0\n", "-k", 1, "-p", 1, "--json")[1])["distances"] == [[7]]
     flags = ("-k", 1, "--metric", "cosine")

@@ -18,9 +18,11 @@ from refimpl.shapes import Matrix, two_matrices
 from refimpl.values import as_list
 
 from ..backends import choose_backend
-from ..files import read_matrix
+from ..files.coordinates import ADVICE, Choice
+from ..files.matrix import Vectors, read_matrix
 from ..files.pace import NUMBA_SECONDS
 from ..files.source import add_encoding_flag
+from ..files.table import BadCell
 from ..json_text import to_json
 from ..progress import Progress
 from ..terminal import printable
@@ -28,6 +30,7 @@ from . import add_backend_flag, add_json_flag
 
 _SECONDS_PER_PAIR, _SECONDS_PER_COORDINATE = 3e-6, 0.4e-6  # in the reference
 _BATCH_SECONDS = 0.5
+_WIDEST_NAME = 40  # a longer one juts out of its column
 _BYTES_PER_NEIGHBOUR = 150  # as Python numbers, and then as text
 
 
@@ -37,6 +40,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-k", type=int, required=True, help="how many neighbours for each query")
     parser.add_argument("--metric", choices=METRICS, help="euclidean by default")
     parser.add_argument("-p", "--p", type=float, help="the power for minkowski, from 1 to inf")
+    parser.add_argument("--id", metavar="COL", help="the column that names each row")
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument(
+        "--columns", metavar="A,B,C", help="the coordinates; by default, all but identifiers"
+    )
+    which.add_argument(
+        "--all-columns", action="store_true", help="keep even those that look like identifiers"
+    )
     add_encoding_flag(parser)
     add_json_flag(parser)
     add_backend_flag(parser)
@@ -46,46 +57,56 @@ def run(args: Namespace) -> int:
     args.metric = args.metric or ("euclidean" if args.p is None else "minkowski")
     checked_metric(args.metric, args.p)
     checked_count(args.k, "k", least=1)
-    columns, points, queries = _read_both(args)
-    pair_seconds = _SECONDS_PER_PAIR + _SECONDS_PER_COORDINATE * (
-        len(points[0]) if len(points) else 0
-    )
-    backend = choose_backend(
-        args.backend, len(queries) * len(points) * pair_seconds > NUMBA_SECONDS
-    )
-    indices, distances = _search(backend, queries, points, args)
+    points, queries = _read_both(args)
+    count, width = len(points.rows), len(points.rows[0]) if len(points.rows) else 0
+    seconds = len(queries.rows) * count * (_SECONDS_PER_PAIR + _SECONDS_PER_COORDINATE * width)
+    backend = choose_backend(args.backend, seconds > NUMBA_SECONDS)
+    indices, distances = _search(backend, queries.rows, points.rows, args)
     if args.json:
-        about = {
+        ids = [[points.ids[point] for point in row] for row in indices] if points.ids else None
+        result = {
             "metric": args.metric,
             "p": args.p,
             "k": args.k,
-            "columns": columns,
+            "columns": points.names,
             "backend": backend.__name__,
+            "indices": indices,
+            "distances": distances,
+            "query_ids": queries.ids,
+            "ids": ids,
         }
-        print(to_json({**about, "indices": indices, "distances": distances}, indent=None))
+        print(to_json(result, indent=None))
     else:
-        sys.stdout.writelines(_lines(indices, distances, len(points)))
-        print(_legend(args, columns, len(points[0]), distances))
+        sys.stdout.writelines(_lines(indices, distances, queries, points))
+        print(_legend(args, queries, points, distances))
     return 0
 
 
-def _read_both(args: Namespace) -> tuple[Sequence[str] | None, Matrix, Matrix]:
-    """The names, the points, and the queries with any named columns in the points' order."""
-    names, points = read_matrix(args.points, args.encoding)
-    if args.queries == args.points:
-        return names, points, points
-    query_names, queries = read_matrix(args.queries, args.encoding)
+def _read_both(args: Namespace) -> tuple[Vectors, Vectors]:
+    """The points, and the queries with any named columns in the points' order."""
+    choice = Choice(args.columns and args.columns.split(","), args.id, args.all_columns)
+    try:
+        points = queries = read_matrix(args.points, args.encoding, choice)
+        if args.queries != args.points:
+            choice = choice._replace(needs_id=not points.is_table)
+            queries = read_matrix(args.queries, args.encoding, choice)
+    except BadCell as error:
+        advice = "" if args.columns else f"; if the column is no coordinate, {ADVICE}"
+        raise ValueError(f"{error}{advice}") from None
+    if (args.columns or args.id) and not (points.is_table or queries.is_table):
+        raise ValueError("--columns and --id choose from a table, and both files are arrays")
+    names, query_names, rows = points.names, queries.names, queries.rows
     if names is None or query_names is None or names == query_names:
-        return names, points, queries
+        return points, queries
     order = [_find(name, query_names) for name in names]
     if len(names) != len(query_names) or set(order) != set(range(len(names))):
         raise ValueError(
             f"{args.points} has the columns {brief(list(names), 200)} but {args.queries} has "
-            f"{brief(list(query_names), 200)}: give both the same names, in any order"
+            f"{brief(list(query_names), 200)}: give both the same names, in any order, "
+            "or choose some with --columns"
         )
-    if isinstance(queries, list):
-        return names, points, [[row[column] for column in order] for row in queries]
-    return names, points, queries[:, order]
+    rows = [[row[c] for c in order] for row in rows] if isinstance(rows, list) else rows[:, order]
+    return points, queries._replace(rows=rows)
 
 
 def _find(name: str, names: tuple[str, ...]) -> int:
@@ -130,23 +151,36 @@ def _batches(count: int, first: int) -> Iterator[slice]:
             size, earlier = 2 * size, seconds
 
 
-def _lines(indices: list[Any], distances: list[Any], points: int) -> Iterator[str]:
-    titles = ("query", "rank", "point")
-    largest = (len(indices) - 1, len(indices[0]), points - 1)
-    a, b, c = (max(len(title), len(str(most))) for title, most in zip(titles, largest))
+def _lines(
+    indices: list[Any], distances: list[Any], queries: Vectors, points: Vectors
+) -> Iterator[str]:
+    (query_names, a), (point_names, c) = _row_names(queries), _row_names(points)
+    b = max(len("rank"), len(str(len(indices[0]))))
     yield f"{'query':>{a}}  {'rank':>{b}}  {'point':>{c}}  distance\n"
-    for query, (neighbours, away) in enumerate(zip(indices, distances)):
+    for query, neighbours, away in zip(query_names, indices, distances):
         for rank, (point, distance) in enumerate(zip(neighbours, away), 1):
             shown = "undefined" if math.isnan(distance) else f"{distance:.7g}"
-            yield f"{query:{a}}  {rank:{b}}  {point:{c}}  {shown}\n"
+            yield f"{query:>{a}}  {rank:{b}}  {point_names[point]:>{c}}  {shown}\n"
 
 
-def _legend(
-    args: Namespace, columns: Sequence[str] | None, width: int, distances: list[Any]
-) -> str:
+def _row_names(vectors: Vectors) -> tuple[Sequence[Any], int]:
+    """What to call each row, and the width of a column of those."""
+    if vectors.ids is None:
+        return range(len(vectors.rows)), max(len("query"), len(str(len(vectors.rows) - 1)))
+    names = list(map(printable, vectors.ids))
+    return names, min(_WIDEST_NAME, max(len("query"), *map(len, names)))
+
+
+def _legend(args: Namespace, queries: Vectors, points: Vectors, distances: list[Any]) -> str:
     metric = f"minkowski (p = {args.p:g})" if args.metric == "minkowski" else args.metric
-    over = printable(", ".join(columns)) if columns and width <= 20 else f"all {width:,} columns"
-    legend = f"\n{metric} distance over {over}; queries and points are numbered by row, from 0"
+    width = len(points.rows[0])
+    over = ", ".join(points.names) if points.names and width <= 20 else f"{width:,} columns"
+    if points.left_out and not args.columns:
+        over += f", leaving out {', '.join(points.left_out)}"
+    legend = f"\n{metric} distance over {printable(over)}"
+    numbered = [name for name, x in (("queries", queries), ("points", points)) if x.ids is None]
+    if numbered:
+        legend += f"; {' and '.join(numbered)} are numbered by row, from 0"
     if any(math.isnan(away[-1]) for away in distances):
         legend += "\na distance is undefined for a zero vector under cosine, or between infinities"
     return legend

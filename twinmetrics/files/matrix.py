@@ -3,39 +3,50 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from . import lists
+from . import coordinates, lists
 from .pace import repays_pyarrow
 from .source import ENCODING, Source, open_source
-from .table import NUMBERS, table_of
+from .table import CELLS, NUMBERS, table_of, tidy
 
 _SECONDS_PER_CELL = 0.4e-6
-_INDEX_NAMES = ("", "__index_level_0__")
+
+
+class Vectors(NamedTuple):
+    names: tuple[str, ...] | None  # of the coordinates, if there is a header
+    rows: Any  # lists from a small table, and otherwise an array
+    ids: list[str] | None = None
+    left_out: Sequence[str] = ()
+    is_table: bool = True
 
 
 def read_matrix(
-    path: str | os.PathLike[str], encoding: str = ENCODING
-) -> tuple[tuple[str, ...] | None, Any]:
-    """The column names, or None if there is no header, and the rows.
-
-    The rows are lists from a small table, and otherwise an array. A column without a
-    name is taken for an index, as pandas and R write one, and left out.
-    """
+    path: str | os.PathLike[str],
+    encoding: str = ENCODING,
+    choice: coordinates.Choice = coordinates.USUAL,
+) -> Vectors:
+    """The chosen columns of a table, or all of an array."""
     with open_source(path) as source:
         if source.format == "npy":
-            return None, _load(source)
-        table = table_of(source, encoding)
+            return Vectors(None, _load(source), is_table=False)
+        table = table_of(source, encoding, choice.columns or ())
         has_header = not table.drop_header_if_data(any)
-        columns = [c for c, name in enumerate(table.names) if name not in _INDEX_NAMES]
+        columns, id_column = coordinates.choose(table, choice)
+        wanted = [(column, NUMBERS) for column in columns]
+        wanted += [] if id_column is None else [(id_column, CELLS)]
         fast = repays_pyarrow(table, _SECONDS_PER_CELL * len(columns))
         tools: Any = lists
         if fast:
             import numpy as np
 
             from . import arrays as tools
-        pieces = []
-        for lines, numbers in table.batches([(column, NUMBERS) for column in columns], fast):
+        pieces, ids = [], []
+        for lines, cells in table.batches(wanted, fast):
+            numbers = cells[: len(columns)]
+            if id_column is not None:
+                ids += [tidy(cell or "") for cell in (cells[-1].tolist() if fast else cells[-1])]
             gaps = [(rows[0], c) for rows, c in zip(map(tools.gaps, numbers), columns) if len(rows)]
             if gaps:
                 row, column = min(gaps)
@@ -44,7 +55,11 @@ def read_matrix(
         if not any(map(len, pieces)):
             raise ValueError(f"{table.name} has no rows")
         rows = np.concatenate(pieces) if fast else [row for piece in pieces for row in piece]
-        return tuple(table.names[c] for c in columns) if has_header else None, rows
+        names = tuple(table.names[column] for column in columns)
+        if not choice.columns and not choice.takes_all:
+            coordinates.refuse_doubtful(names, rows, table.name)
+        left_out = [name for name in table.names if name and name not in names]
+        return Vectors(names if has_header else None, rows, ids or None, left_out)
 
 
 def _load(source: Source) -> Any:

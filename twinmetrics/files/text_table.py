@@ -136,7 +136,7 @@ class TextTable(Table):
             try:
                 return rows, self._batch(rows, wanted), error
             except BadCell as bad_cell:
-                rows, error = rows[: bad_cell.row], ValueError(str(bad_cell))
+                rows, error = rows[: bad_cell.row], BadCell(str(bad_cell))
 
     def _lines_ahead(self, name: str) -> Iterator[str]:
         line = 1
