@@ -39,9 +39,9 @@ def pairwise(metric, depth, dtype):
         OURS: calling(tm.pairwise_distances, metric=metric),
         "scikit-learn": calling(metrics.pairwise_distances, metric=metric),
     }
-    if depth <= 128:  # beyond that these take seconds, and are far behind
+    if depth <= 16:  # beyond that these are far behind
         entrants["simsimd"] = calling(simsimd.cdist, metric=metric, threads=THREADS)
-    if depth <= 16:
+    if depth <= 2:
         entrants["scipy"] = calling(distance.cdist, metric=metric)
     if (metric, dtype) == ("euclidean", "float32"):
         entrants["faiss, squared"] = unchecked(faiss.pairwise_distances)

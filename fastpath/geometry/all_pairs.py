@@ -167,7 +167,7 @@ def _spans(a: Array, b: Array, dtype: Any, formula: Formula) -> tuple[list[slice
     columns = width * -(-min(in_cache, threads.ROWS_PER_PIECE) // width)
     cost = tile_cost(depth, formula)
     least = 8 * threads.ROWS_PER_PIECE
-    work = min(max(len(a) * len(b) * cost // 16, least), 16 * least)
+    work = min(max(len(a) * len(b) * cost // 32, least), 16 * least)
     pieces = -(-len(a) * max(width, min(columns, len(b))) * cost // work)
     rows = TILE_ROWS * -(-len(a) // (TILE_ROWS * pieces))
     return threads.spans(len(a), rows), threads.spans(len(b), columns)
@@ -192,8 +192,17 @@ def _trusted_totals(
     low, high = _safe_totals(type(formula) is Cosine, formula.p, dtype, out_type)
     # In few dimensions equal rows are common. If no gap can vanish, their 0 needs no second look.
     if low and type(formula) is not Cosine and a.shape[1] <= 16 and min(len(a), len(b)) >= 256:
-        floats = (packed(x, out_type) for x in (a, b))
-        smallest = min(float(abs(x).min(where=x != 0, initial=math.inf)) for x in floats)
+        smallest = min(_least_size(packed(x, out_type).ravel()) for x in (a, b))
         if smallest * float(np.finfo(out_type).eps) / 2 > low ** (1 / formula.p):
             low = 0.0
     return low, high
+
+
+@kernel
+def _least_size(numbers: Array) -> float:
+    """The least |x| that is neither 0 nor NaN."""
+    least = math.inf
+    for i in range(len(numbers)):
+        if abs(numbers[i]) < least and numbers[i] != 0:
+            least = abs(numbers[i])
+    return least

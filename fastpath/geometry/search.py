@@ -126,8 +126,7 @@ class _Sifting:
             stop_at_nan(slab)
         if wasted > pairs // 16 and drops_copies:
             self._rounds = False
-        if wasted > pairs // 64:
-            self._drops_copies = True
+        self._drops_copies = wasted > pairs // 64 or len(slab) < 0.9 * len(taken)
 
     def _for_tile(self, rows: Array, rounds: bool) -> Array:
         if rounds:
