@@ -22,31 +22,38 @@ FEWEST_ROWS_TO_MERGE = 1 << 18
 MOST_IN_ONE_SHARD = 1 << 17  # values, beyond which a hash table no longer fits in the cache
 MOST_TICKS = 1 << 24  # bytes, in all the grids of pairs
 _SHARDS, _BUNDLE = 128, 3
+_ROWS_PER_KNOWN = 3  # numbering goes through every text known, so it waits for more rows than that
 
 
 def count_batches(
     batches: Iterable[Batch], has_groups: bool, texts: list[str]
 ) -> tuple[int, Tally]:
+    groups = _Groups() if has_groups else None
     counter = _Counter(has_groups)
     total = rows = empty = merged = 0
-    waiting: list[list[Any]] = []
+    waiting: list[Any] = []
     with ThreadPoolExecutor(1) as merger:  # so that reading goes on meanwhile
-        merging = merger.submit(counter.merge, [])
+        merging = merger.submit(counter.merge, [], None)
         for lines, columns in batches:
             total += len(lines)
             for text in reversed(texts):
                 matching = _matching_rows(arrow.tidied(columns.pop()), text)
                 columns = [arrow.take(cells, matching) for cells in columns]
-            waiting.append([arrow.tidied(cells) for cells in columns])
+            waiting.append(arrow.tidied(columns[0]))
+            if groups:
+                groups.add(arrow.tidied(columns[1]))
             rows += len(columns[0])
-            empty += int(np.count_nonzero(arrow.lengths(waiting[-1][0]) == 0))
-            # A merge goes through every text known, so it must bring more than that with it.
-            if rows - merged >= max(FEWEST_ROWS_TO_MERGE, 3 * counter.texts_known):
+            empty += int(np.count_nonzero(arrow.lengths(waiting[-1]) == 0))
+            known = counter.values_known + (len(groups.names.texts) if groups else 0)
+            if rows - merged >= max(FEWEST_ROWS_TO_MERGE, _ROWS_PER_KNOWN * known):
+                numbers = groups and groups.hand_over()
                 merging.result()
-                merging, waiting, merged = merger.submit(counter.merge, waiting), [], rows
+                merging, waiting, merged = merger.submit(counter.merge, waiting, numbers), [], rows
+        numbers = groups and groups.hand_over()
         merging.result()
-    counter.merge(waiting)
-    return total, Tally(rows, empty, in_order(counter.counts()) if rows else {})
+    counter.merge(waiting, numbers)
+    counts = counter.by_group(groups.names.texts.to_pylist()) if groups else {"": counter.in_all()}
+    return total, Tally(rows, empty, in_order(counts) if rows else {})
 
 
 def _matching_rows(cells: Any, text: str) -> Any:
@@ -68,6 +75,27 @@ class _Numbering:
         return np.concatenate([arrow.to_numpy(piece.indices) for piece in encoded])[known:]
 
 
+class _Groups:
+    """The number of each row's group, found as soon as enough rows have come."""
+
+    def __init__(self) -> None:
+        self.names = _Numbering()
+        self._waiting: list[Any] = []
+        self._numbers: list[Any] = []
+
+    def add(self, cells: Any) -> None:
+        self._waiting.append(cells)
+        if sum(map(len, self._waiting)) >= _ROWS_PER_KNOWN * len(self.names.texts):
+            self._numbers.append(self.names.numbers(self._waiting))
+            self._waiting = []
+
+    def hand_over(self) -> Any:
+        """The numbers for all the rows added since the last time."""
+        numbers = np.concatenate([*self._numbers, self.names.numbers(self._waiting)])
+        self._waiting, self._numbers = [], []
+        return numbers
+
+
 class _Shard:
     """Some of the values, and the pairs that they form with groups."""
 
@@ -82,25 +110,23 @@ class _Shard:
 
 class _Counter:
     def __init__(self, has_groups: bool) -> None:
-        self._groups = _Numbering() if has_groups else None
+        self._has_groups = has_groups
         self._shards = [_Shard(MOST_TICKS)]
-        self.texts_known = 0
+        self.values_known = 0
 
-    def merge(self, pieces: list[list[Any]]) -> None:
-        """Take in pieces, each of which has a column of values and perhaps one of groups."""
-        if not pieces:
+    def merge(self, values: list[Any], groups: Any) -> None:
+        """Take in pieces of a column, and the number of each row's group if there are groups."""
+        if not values:
             return
-        groups = self._groups and self._groups.numbers([columns[1] for columns in pieces])
-        if len(self._shards) == 1 and len(self._shards[0].values.texts) > MOST_IN_ONE_SHARD:
+        if len(self._shards) == 1 and self.values_known > MOST_IN_ONE_SHARD:
             self._split()
-        self._share_out([columns[0] for columns in pieces], groups)
-        numberings = [self._groups, *(shard.values for shard in self._shards)]
-        self.texts_known = sum(len(numbering.texts) for numbering in numberings if numbering)
+        self._share_out(values, groups)
+        self.values_known = sum(len(shard.values.texts) for shard in self._shards)
 
-    def counts(self) -> dict[str, int]:
-        if self._groups is None:
-            return {"": sum(len(shard.values.texts) - 1 for shard in self._shards)}
-        names = self._groups.texts.to_pylist()
+    def in_all(self) -> int:
+        return sum(len(shard.values.texts) - 1 for shard in self._shards)
+
+    def by_group(self, names: list[str]) -> dict[str, int]:
         counts, has_nameless = np.zeros(len(names), np.int64), False
         for sizes, with_empty in arrow.in_order(Pairs.sizes, (s.pairs for s in self._shards)):
             has_nameless |= sizes[:1].any()
@@ -113,7 +139,7 @@ class _Counter:
             self._shards[0],
             [_Shard(MOST_TICKS // _SHARDS) for _ in range(_SHARDS)],
         )
-        if self._groups:
+        if self._has_groups:
             groups, values = whole.pairs.distinct()
             self._share_out([arrow.take(whole.values.texts, values)], groups)
         else:

@@ -17,6 +17,7 @@ from .table import INSTALL, Table, has_pyarrow
 # Measured like the costs per row that callers give, so a faster machine scales both alike.
 PYARROW_SECONDS, NUMBA_SECONDS = 0.13, 0.4
 _READY_SECONDS, _LONG_SECONDS = 0.003, 3.0
+_REUSED_BYTES = 1 << 24
 _BLAS = "scipy.linalg.cython_blas"
 
 
@@ -48,6 +49,8 @@ def choose_pace(table: Table, asked: str, seconds_per_row: float, numba: bool) -
 
 def _tune_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones spin, on cores that are needed
+    # Once it has freed a block this large, glibc reuses smaller ones instead of mapping each anew.
+    bytes(_REUSED_BYTES)
     if hasattr(gc, "freeze"):  # PyPy has neither
         gc.set_threshold(200_000)  # those imports make objects by the million, and little garbage
         atexit.register(gc.freeze)  # nor is it worth collecting at the end
