@@ -203,6 +203,13 @@ def test_odd_rows_among_those_passed_over(path, command, rows, below):
     assert command(*words, "fastpath") == command(*words, "refimpl")
 
 
+@pytest.mark.parametrize("header", ["0,1,2,3", ",0,1,2", "a,b,c,d", "NA,b,c,d"])
+def test_scan_passes_over_a_second_header(path, command, header):
+    path.write_text(f"{header}\n0.5,1.5,2.5,3.5\n" * 3)
+    slow, fast = (command("scan", path, "--backend", b) for b in ("refimpl", "fastpath"))
+    assert fast == slow
+
+
 def test_rows_without_the_prefix_are_not_parsed(path):
     path.write_text("name,year\n" + "a,1969\n" * 9 + "b,1970\n" + "c,1971\n" * 9)
     with open_table(path) as table:

@@ -13,7 +13,7 @@ from refimpl.nesting import position_of
 from ..files.findings import EMPTY, INFINITE, NA, NAN, WORD, Findings, in_cells
 from ..files.pace import choose_pace
 from ..files.source import Source, add_file_arguments, open_source
-from ..files.table import STORED, Batch, table_of
+from ..files.table import FINITE, STORED, Batch, table_of
 from ..json_text import to_json
 from ..terminal import printable, table
 from . import add_backend_flag, add_json_flag
@@ -61,7 +61,8 @@ def _scan_table(source: Source, args: Namespace) -> tuple[str, list[dict[str, An
         ]
 
     found = [Findings()] * len(columns)
-    for more in each(examine_all, cells.batches([(c, STORED) for c in columns], pace.reads_fast)):
+    wanted = [(column, STORED if column in text_columns else FINITE) for column in columns]
+    for more in each(examine_all, cells.batches(wanted, pace.reads_fast)):
         found = list(map(Findings.plus, found, more))
     if not any(findings.size for findings in found):
         raise ValueError(f"{source.name} has no rows")

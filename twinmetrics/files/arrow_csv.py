@@ -15,10 +15,11 @@ from refimpl.layout import Layout
 
 from . import arrays, arrow
 from .sieve import sift
-from .table import CELLS, CODED, NUMBERS, ROWS, STORED, Batch, Coded, Prefixes, Wanted
+from .table import CELLS, CODED, FINITE, NUMBERS, ROWS, STORED, Batch, Coded, Prefixes, Wanted
 
 _FEED, _RETURN, _QUOTE, _SPACE = b'\n\r" '
 _CODED_TYPE = pa.dictionary(pa.int32(), pa.string())
+_TYPES = {NUMBERS: pa.float64(), FINITE: pa.float64(), CODED: _CODED_TYPE}
 _BYTE_ORDER_MARK = "\ufeff".encode()
 _MOST_KEPT = 0.4  # of the lines; beyond that, sifting costs more than it saves
 
@@ -55,6 +56,7 @@ def as_arrays(batch: Batch, wanted: Wanted) -> Batch:
         CODED: lambda coded: Coded(coded.names, arrow.narrowed(coded.codes, len(coded.names))),
         CELLS: arrow.from_texts,
         STORED: arrow.from_texts,
+        FINITE: arrow.from_texts,
         ROWS: arrow.from_pieces,
     }
     columns = [converters[kind](column) for (_, kind), column in zip(wanted, batch.columns)]
@@ -71,9 +73,7 @@ class _Parser:
         self._types = dict(self._text_types)
         for column, kind in wanted:
             if {other for c, other in wanted if c == column} <= {kind, ROWS}:
-                self._types[column] = {NUMBERS: pa.float64(), CODED: _CODED_TYPE}.get(
-                    kind, pa.string()
-                )
+                self._types[column] = _TYPES.get(kind, pa.string())
 
     def attempt(self, block: bytes) -> Parsed | None:
         try:
@@ -96,11 +96,12 @@ class _Parser:
         sifted = sift(text, _ends_line(block), self._layout, self._prefixes)
         if sifted is None:
             return None
-        bounds, kept = sifted
-        line_count = len(bounds) - 1
+        ends, kept = sifted
+        line_count = len(ends)
         if len(kept) > _MOST_KEPT * line_count + 1:
             self._prefixes = ()  # the other blocks will not repay it either
-        lines = arrow.take(arrow.cut(block, bounds), kept)
+        bounds = np.column_stack([np.where(kept, ends[kept - 1], -1), ends[kept]]).ravel() + 1
+        lines = arrow.take(arrow.cut(block, bounds), np.arange(0, len(bounds), 2))
         parsed = self._parse(arrow.bytes_and_bounds(lines)[0].tobytes())
         if parsed.line_count != len(kept):  # a return and a feed have met
             return None
@@ -121,6 +122,8 @@ class _Parser:
             fields = self._read(block, self._types, has_quotes)
             columns = self._columns(fields)
         except ValueError:  # perhaps only an unusual number
+            if any(kind == FINITE for _, kind in self._wanted):  # more gaps are likely to follow
+                self._types = self._text_types
             fields = self._read(block, self._text_types, has_quotes)
             columns = self._columns(fields)
         self._refuse_doubtful_text(block, fields)
@@ -204,6 +207,8 @@ class _Parser:
                 array = arrow.exact_numbers(array, self._layout.decimal_marks)
             elif kind == NUMBERS:
                 array = _ordinary_numbers(array)
+            elif kind == FINITE and array.type == pa.float64():
+                _require_finite(array)
             columns.append(array)
         return columns
 
@@ -233,6 +238,8 @@ class _Parser:
                 flags &= np.array([not name for name in column.names])[column.codes]
             elif kind == NUMBERS:
                 flags &= np.isnan(column)
+            elif kind == FINITE and column.type == pa.float64():
+                return None
             elif kind != ROWS:
                 flags &= arrow.lengths(arrow.tidied(column)) == 0
             if not flags.any():
@@ -259,6 +266,11 @@ def _ordinary_numbers(array: Any) -> Any:
     ):
         raise _Doubt
     return np.where(arrow.nulls(array), np.nan, numbers) if array.null_count else numbers
+
+
+def _require_finite(array: Any) -> None:
+    if array.null_count or not np.isfinite(arrow.to_numpy(array)).all():
+        raise _Doubt
 
 
 def _contains(text: Any, word: bytes) -> bool:

@@ -16,7 +16,7 @@ _MAY_BE_COMPOSED = re.compile(r"[^ -~]|[K;`]")
 
 
 def sift(text: Any, ends_line: Any, layout: Layout, prefixes: Prefixes) -> tuple[Any, Any] | None:
-    """Where the lines of a text without quotes start and end, and the lines worth parsing.
+    """Where each line of a text without quotes has its last byte, and the lines worth parsing.
 
     Every other line is a sound row that lacks a prefix. None if some line has the wrong width.
     """
@@ -27,27 +27,20 @@ def sift(text: Any, ends_line: Any, layout: Layout, prefixes: Prefixes) -> tuple
     line_ends = ends[width - 1 :: width]
     if len(ends) != width * np.count_nonzero(ends_line) or not ends_line.take(line_ends).all():
         return None
-    bounds = np.append(0, line_ends + 1)
 
     is_kept = np.ones(len(line_ends), bool)
     for column, prefix in prefixes:
-        starts = ends[column - 1 :: width] + 1 if column else bounds[:-1]
-        may_match = _may_be_space(text.take(starts, mode="clip"))
-        may_match[_starting_with(text, starts, _MAY_BE_COMPOSED.split(prefix)[0])] = True
-        is_kept &= may_match
-
-    # An empty row or a second header must not be counted, and the last row may be totals.
-    firsts = text.take(bounds[:-1])
-    may_be_no_row = _may_be_space(firsts) | (firsts == separator)
-    if layout.header:
-        may_be_no_row[_starting_with(text, bounds[:-1], layout.header)] = True
-    is_kept[-1 - may_be_no_row[::-1].argmin()] = True
-    is_kept[-1] = True  # it may lack a line end
-    return bounds, np.flatnonzero(is_kept | may_be_no_row)
-
-
-def _may_be_space(first_bytes: Any) -> Any:
-    return (first_bytes <= ord(" ")) | (first_bytes > ord("~"))
+        starts = ends[column - 1 :: width] + 1 if column else np.append(0, line_ends[:-1] + 1)
+        firsts = text.take(starts, mode="clip")
+        # Spaces may hide a match, and an empty cell may belong to an empty row.
+        is_doubtful = (firsts <= ord(" ")) | (firsts > ord("~")) | (firsts == separator)
+        is_doubtful[_starting_with(text, starts, _MAY_BE_COMPOSED.split(prefix)[0])] = True
+        for name in layout.header.split(layout.separator)[column : column + 1]:
+            rows = np.flatnonzero(firsts == (name.encode() or b" ")[0])  # the header may come again
+            is_doubtful[rows[_starting_with(text, starts[rows], name)]] = True
+        is_kept &= is_doubtful
+    is_kept[-1 - is_kept[::-1].argmin()] = True  # the last row may be totals
+    return line_ends, np.flatnonzero(is_kept)
 
 
 def _starting_with(text: Any, starts: Any, prefix: str) -> Any:

@@ -22,6 +22,7 @@ NUMBERS = "numbers"  # floats, NaN where missing: a list, or a NumPy array
 CODED = "coded"  # `Coded`, whose codes are a list, or a NumPy array
 CELLS = "cells"  # text, not yet tidied: a list, or an Arrow array
 STORED = "stored"  # as CELLS, but from Parquet an Arrow array of its own type
+FINITE = "finite"  # as STORED, but float64 where pyarrow finds only finite numbers in a block
 ROWS = "rows"  # whole rows, whichever column is named: bytes in the same way, or a Parquet batch
 
 Wanted = Sequence[tuple[int, str]]  # a column's index, and one of the above
