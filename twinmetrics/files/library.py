@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from refimpl.distinct import conditions_in
@@ -11,7 +11,7 @@ from refimpl.tables import names_in, wanted_columns
 from .counting import SECONDS_PER_ROW, count
 from .pace import repays_pyarrow
 from .source import ENCODING
-from .table import CELLS, NUMBERS, open_table, tidy
+from .table import CELLS, NUMBERS, BadCell, Batch, open_table, tidy
 
 _SECONDS_PER_ROW, _SECONDS_PER_CELL = 1e-6, 0.3e-6
 _SAMPLE = 2000  # cells, which tell whether a column repeats itself
@@ -33,13 +33,21 @@ def read_columns(
             table, _SECONDS_PER_ROW + _SECONDS_PER_CELL * len(kinds)
         )
         result: dict[str, list[Any]] = {name: [] for name in wanted}
-        for batch in table.batches(kinds, fast):
+        for batch in _with_plain_errors(table.batches(kinds, fast)):
             for values, cells, (_, kind) in zip(result.values(), batch.columns, kinds):
                 if kind == NUMBERS:
                     values.extend(cells.tolist() if fast else cells)
                 else:
                     values.extend(_stripped(cells) if fast else map(str.strip, cells))
     return result
+
+
+def _with_plain_errors(batches: Iterable[Batch]) -> Iterator[Batch]:
+    """The reference has no error of its own for a bad cell."""
+    try:
+        yield from batches
+    except BadCell as error:
+        raise ValueError(str(error)) from None
 
 
 def _stripped(cells: Any) -> Iterable[str]:
