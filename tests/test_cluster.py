@@ -393,6 +393,10 @@ def test_flags_that_cannot_run_distributed_say_so(command, files, flags):
     assert "cannot run distributed" in errors
 
 
+def test_an_empty_address_is_refused(command, files):
+    assert "needs an address" in command("evaluate", files, "--scheduler", "")[2]
+
+
 def test_a_local_cluster_listens_only_on_loopback(client):
     me = psutil.Process()
     sockets = [s for process in (me, *me.children()) for s in process.net_connections()]

@@ -34,6 +34,8 @@ _NEED_ONE_MACHINE = "by", "bootstrap", "class_scores", "html"
 @contextmanager
 def on_cluster(args: Namespace) -> Iterator[Predictions]:
     """The files' columns as Dask arrays, for as long as the cluster is open."""
+    if not args.scheduler:
+        raise ValueError("--scheduler needs an address, or the word local")
     _refuse_what_needs_one_machine(args)
     paths, plan = expand(args.files), plan_from_flags(args)
     with open_table(paths[0], plan.encoding, plan.expected_names) as table:

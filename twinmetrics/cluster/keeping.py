@@ -29,9 +29,11 @@ class Kept:
         self._load: Any
         self._places: list[Any]
         if client := current_client():
-            futures = client.compute(tasks, optimize_graph=False)
-            self.summaries = client.gather(client.map(itemgetter(1), futures))
-            self._load, self._places = itemgetter(0), futures
+            # In the same graph, each summary is taken before its data can be spilled.
+            summaries = [task(itemgetter(1), whole) for whole in tasks]
+            futures = client.compute(tasks + summaries, optimize_graph=False)
+            self.summaries = client.gather(futures[len(tasks) :])
+            self._load, self._places = itemgetter(0), futures[: len(tasks)]
         else:
             folder = tempfile.mkdtemp(prefix="twinmetrics-")
             weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
