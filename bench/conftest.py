@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from twinmetrics.terminal import table
+from twinmetrics.timing import duration
 
 from .races import NEAR_FLOOR, OURS, REFERENCE
 
@@ -58,11 +59,6 @@ def _peak_megabytes(call):
     return float("nan")
 
 
-def _duration(seconds):
-    unit, size = next((u for u in (("s", 1), ("ms", 1e-3)) if seconds >= u[1]), ("µs", 1e-6))
-    return f"{seconds / size:.3g} {unit}"
-
-
 def _verdict(race, times, ratio):
     """The ratio to the race's floor, if it has one, and whether every target was missed."""
     is_met = not race.target or ratio >= race.target
@@ -74,7 +70,9 @@ def _verdict(race, times, ratio):
     return shown, "" if is_met else "missed"
 
 
+@pytest.hookimpl(wrapper=True)
 def pytest_terminal_summary(terminalreporter):
+    yield  # so that this table comes last, below pytest-benchmark's many
     speed = ("peer", "ours", "ratio", "target", f"or within {NEAR_FLOOR:g}", "")
     rows = [("race", "fastest peer", *speed, "MB", "peer MB", "refimpl")]
     for race, times in _results.values():
@@ -88,14 +86,14 @@ def pytest_terminal_summary(terminalreporter):
             (
                 race.name,
                 peer,
-                _duration(theirs),
-                _duration(ours),
+                duration(theirs),
+                duration(ours),
                 f"{theirs / ours:.2f}×",
                 f"{race.target:g}×" if race.target else "",
                 *_verdict(race, times, theirs / ours),
                 f"{our_peak:.0f}",
                 f"{their_peak:.0f}",
-                _duration(times[REFERENCE][0]) if REFERENCE in times else "",
+                duration(times[REFERENCE][0]) if REFERENCE in times else "",
             )
         )
     terminalreporter.section("the fastest peer's median time over ours")

@@ -126,7 +126,8 @@ print("same")
 @POSIX
 def test_ctrl_c_ends_a_long_call_and_leaves_the_library_working():
     script = """
-import numpy as np, fastpath
+import signal, numpy as np, fastpath
+signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs start out deaf to it
 scores = np.random.default_rng(0).random(1_000_000)
 fastpath.bootstrap(scores > 0.5, scores, rounds=2)
 try:

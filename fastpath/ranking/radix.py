@@ -106,7 +106,7 @@ def _insert_until_crowded(run: Array, payload: Any, start: int, row: int) -> int
             continue
         at = np.int64(i)
         if at >= _FARTHEST_INSERTION and key | ONE < run[at - _FARTHEST_INSERTION]:
-            return at
+            return int(at)
         while at > 0 and key | ONE < run[at - 1]:
             run[at], run[at - 1] = run[at - 1], key
             if payload is not None:
