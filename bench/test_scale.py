@@ -1,4 +1,4 @@
-"""Rows in batches, and rows on a cluster of two worker processes."""
+"""Rows in batches, and rows on a cluster of worker processes. The large jobs take minutes."""
 
 import threading
 from contextlib import contextmanager
@@ -35,8 +35,8 @@ def lazy_rows(count, partition=PARTITION):
 
 
 @contextmanager
-def two_workers(memory_each):
-    options = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": memory_each}
+def warm_cluster(workers, memory_each):
+    options = {"n_workers": workers, "threads_per_worker": 1, "memory_limit": memory_each}
     with local_cluster(**options) as cluster, Client(cluster) as client:
         tm.evaluate(*lazy_rows(6_000_000, 1_000_000))  # imports and compiles on the workers
         yield client
@@ -44,7 +44,7 @@ def two_workers(memory_each):
 
 @pytest.fixture(scope="module")
 def roomy_cluster():
-    with two_workers("6GB") as client:
+    with warm_cluster(2, "6GB") as client:
         yield client
 
 
@@ -155,9 +155,10 @@ def test_growth(benchmark, capsys, roomy_cluster, rows):
     measure_once(benchmark, capsys, roomy_cluster, lazy_rows(rows))
 
 
-def test_three_times_the_memory(benchmark, capsys):
+@pytest.mark.parametrize("workers", [1, 2], ids=["one_worker", "two_workers"])
+def test_three_times_the_memory(benchmark, capsys, workers):
     memory_each = 640_000_000
     benchmark.group = "roc_auc on Dask, beyond memory"
-    with two_workers(memory_each) as client:
-        rows = 3 * 2 * memory_each // BYTES_PER_ROW
+    with warm_cluster(workers, memory_each) as client:
+        rows = 3 * workers * memory_each // BYTES_PER_ROW
         measure_once(benchmark, capsys, client, lazy_rows(rows, 2_000_000))
