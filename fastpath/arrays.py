@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from refimpl.values import is_lazy
+
 from .jit import Array
 
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
@@ -32,7 +34,7 @@ def has_gaps(values: Any) -> bool:
 def real_array(values: Any) -> Array | None:
     """The values as an array of bools, integers or floats, in any shape and layout."""
     if type(values) is not np.ndarray:
-        if not hasattr(values, "__array__") or has_gaps(values):
+        if not hasattr(values, "__array__") or is_lazy(values) or has_gaps(values):
             return None
         if type(getattr(values, "dtype", None)).__name__.endswith("Int128"):
             return None  # polars has such integers, and NumPy does not

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from refimpl.values import Label, as_labels
+from refimpl.values import Label, as_labels, is_lazy
 
 from . import threads
 from .arrays import as_column, has_gaps
@@ -104,7 +104,7 @@ def _from_categories(codes: Array, names: list[Any]) -> CodedLabels | None:
 
 
 def _from_library(values: Any) -> CodedLabels | None:
-    if not hasattr(type(values), "__array__") or has_gaps(values):
+    if not hasattr(type(values), "__array__") or is_lazy(values) or has_gaps(values):
         return None
     library = type(values).__module__.partition(".")[0]
     if library in _CODERS and not hasattr(type(values), "columns"):

@@ -11,7 +11,7 @@ from .score_interval import auc_variance_model, score_interval
 
 _FROM_MINUS_ONE = ("mcc", "kappa", "informedness", "markedness")
 _RATIOS = ("positive_likelihood_ratio", "negative_likelihood_ratio", "diagnostic_odds_ratio")
-_ERRORS_FOR_HALF_TRUST = 10  # set by simulation
+_ERRORS_FOR_HALF_TRUST = 20  # set by simulation
 
 
 class Clusters(NamedTuple):

@@ -21,6 +21,8 @@ def as_list(values: Any, name: str) -> list[Any]:
     """The elements of a sequence or an array, as Python objects. A mask becomes None."""
     if type(values) is list:
         return values
+    if is_lazy(values):
+        raise TypeError(f"{name} is on Dask: pass it to twinmetrics, or compute it yourself first")
     elements = values.__array__() if hasattr(values, "columns") else values
     for method in ("tolist", "to_list", "to_pylist"):
         if hasattr(elements, method):
@@ -32,6 +34,11 @@ def as_list(values: Any, name: str) -> list[Any]:
     if isinstance(elements, (str, bytes, Mapping, Set)) or not isinstance(elements, Iterable):
         raise TypeError(f"{name} must be a sequence or an array, not {type(values).__name__}")
     return list(elements)
+
+
+def is_lazy(values: Any) -> bool:
+    """Whether converting it would gather a Dask collection, which may not fit in memory."""
+    return type(values).__module__.startswith("dask.")
 
 
 def is_nested(element: Any) -> bool:

@@ -228,6 +228,18 @@ def test_other_refusals_are_those_of_one_machine(truth, scores, options):
     assert repr(outcome(tm.roc_auc, *lazy, **options)) == repr(wanted)
 
 
+def test_a_bare_backend_does_not_gather(backend):
+    x = da.ones(4).map_blocks(lambda _: 1 / 0, meta=np.empty(0))
+    for call in (
+        lambda: backend.roc_auc(x, x),
+        lambda: backend.euclidean(x, x),
+        lambda: backend.any_nan(x),
+        lambda: backend.variance(x),
+    ):
+        with pytest.raises(TypeError, match="is on Dask"):
+            call()
+
+
 def test_what_cannot_run_distributed_says_so_and_computes_nothing():
     x = da.ones(4).map_blocks(lambda _: 1 / 0, meta=np.empty(0))
     for call in (

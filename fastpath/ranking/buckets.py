@@ -43,26 +43,49 @@ def deal(flags: Array, scores: Array, payload: Array | None) -> Buckets:
         _deal_by_sign(flags, scores, payload, keys, moved, bounds)
         return Buckets(keys, moved, bounds, 1)
 
-    wanted = min(_MOST_BUCKETS, rows // min(ROWS_PER_BUCKET, threads.ROWS_PER_PIECE) + 1)
+    ranges = draw_ranges(scores)
+    spans = spans_of(rows)
+    sizes = np.array(threads.run_all(lambda span: look_up(scores[span], ranges)[1], spans))
+    bounds = np.concatenate(([0], sizes.sum(axis=0).cumsum()))
+    cursors = sizes.cumsum(axis=0) - sizes + bounds[:-1]
+
+    def deal_span(i: int) -> None:
+        span = spans[i]
+        part = None if payload is None else payload[span]
+        homes, _ = look_up(scores[span], ranges)  # again, since keeping them would cost memory
+        scatter(flags[span], scores[span], part, homes, cursors[i], keys, moved)
+
+    threads.run_all(deal_span, range(len(spans)))
+    return Buckets(keys, moved, bounds, ranges.first_negative)
+
+
+def spans_of(rows: int) -> list[slice]:
+    return threads.spans(rows, min(threads.ROWS_PER_PIECE // 2, (rows + 1) // 2))
+
+
+class Ranges(NamedTuple):
+    buckets: int
+    first_negative: int
+    limits: tuple[np.uint64, ...]  # the sample's lowest and highest key, and the shift to a zone
+    zones: Array
+    table: Array  # each cell's bucket
+
+
+def draw_ranges(scores: Array) -> Ranges:
+    wanted = min(_MOST_BUCKETS, len(scores) // min(ROWS_PER_BUCKET, threads.ROWS_PER_PIECE) + 1)
     sample = np.empty(wanted * _SAMPLE_PER_BUCKET, np.uint64)
     zones = np.zeros(1 << _ZONE_BITS, np.int64)
     table = np.zeros(len(zones) + 2 * len(sample), np.uint16)
     *limits, first_negative = _draw_ranges(scores, sample, zones, table)
-    ranges = *map(np.uint64, limits), zones, table
-    spans = threads.spans(rows, min(threads.ROWS_PER_PIECE, (rows + 1) // 2))
-    sizes = np.zeros((len(spans), wanted + 1), np.int64)
-    threads.run_all(lambda i: _count(scores[spans[i]], ranges, sizes[i]), range(len(spans)))
+    return Ranges(wanted + 1, first_negative, tuple(map(np.uint64, limits)), zones, table)
 
-    bounds = np.concatenate(([0], sizes.sum(axis=0).cumsum()))
-    cursors = sizes.cumsum(axis=0) - sizes + bounds[:-1]
 
-    def scatter(i: int) -> None:
-        span = spans[i]
-        part = None if payload is None else payload[span]
-        _scatter(flags[span], scores[span], part, ranges, cursors[i], keys, moved)
-
-    threads.run_all(scatter, range(len(spans)))
-    return Buckets(keys, moved, bounds, first_negative)
+def look_up(scores: Array, ranges: Ranges) -> tuple[Array, Array]:
+    """Each row's bucket, and the number of rows in each bucket."""
+    homes, sizes = np.empty(len(scores), np.uint16), np.zeros(ranges.buckets, np.int64)
+    offsets = np.empty(_BLOCK, np.uint64)
+    _look_up(scores, *ranges.limits, ranges.zones, ranges.table, offsets, homes, sizes)
+    return homes, sizes
 
 
 @kernel
@@ -120,42 +143,39 @@ def _draw_ranges(scores: Array, sample: Array, zones: Array, buckets: Array) -> 
 
 
 @kernel
-def _look_up(scores: Array, ranges: Any, offsets: Array, buckets: Array) -> None:
-    """Each row's bucket, in two loops so that the first is vectorised."""
-    low, high, zone_shift, zones, table = ranges
-    for row in range(len(scores)):
-        key, is_negative = key_of(scores[row])
-        # The sign moves a row on by one bucket, so that no bucket holds both signs.
-        offsets[row], buckets[row] = min(max(key, low), high) - low, is_negative
-    for row in range(len(scores)):
-        buckets[row] += table[_cell(offsets[row], zone_shift, zones)]
-
-
-@kernel
-def _count(scores: Array, ranges: Any, sizes: Array) -> None:
-    offsets, buckets = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK, np.uint64)
-    for start in range(0, len(scores), _BLOCK):
-        block = scores[start : start + _BLOCK]
-        _look_up(block, ranges, offsets, buckets)
-        for row in range(len(block)):
-            sizes[buckets[row]] += 1
-
-
-@kernel
-def _scatter(
-    flags: Array, scores: Array, payload: Any, ranges: Any, cursors: Array, keys: Array, moved: Any
+def _look_up(
+    scores: Array,
+    low: np.uint64,
+    high: np.uint64,
+    zone_shift: np.uint64,
+    zones: Array,
+    table: Array,
+    offsets: Array,
+    homes: Array,
+    sizes: Array,
 ) -> None:
-    packed, buckets = np.empty(_BLOCK, np.uint64), np.empty(_BLOCK, np.uint64)
     for start in range(0, len(scores), _BLOCK):
-        block, classes = scores[start : start + _BLOCK], flags[start : start + _BLOCK]
-        _look_up(block, ranges, packed, buckets)
+        block, found = scores[start : start + _BLOCK], homes[start : start + _BLOCK]
+        for row in range(len(block)):  # a loop of its own, so that it is vectorised
+            key, is_negative = key_of(block[row])
+            # The sign moves a row on by one bucket, so that no bucket holds both signs.
+            offsets[row], found[row] = min(max(key, low), high) - low, is_negative
         for row in range(len(block)):
-            packed[row] = key_of(block[row])[0] << ONE | np.uint64(classes[row])
+            found[row] += table[_cell(offsets[row], zone_shift, zones)]
         for row in range(len(block)):
-            at = np.uint64(cursors[buckets[row]])
-            cursors[buckets[row]] = at + ONE
-            keys[at] = packed[row]
-            prefetch_line_after(keys, at)  # the processor cannot follow a thousand streams
-            if payload is not None:
-                moved[at] = payload[np.uint64(start + row)]
-                prefetch_line_after(moved, at)
+            sizes[found[row]] += 1
+
+
+@kernel
+def scatter(
+    flags: Array, scores: Array, payload: Any, homes: Array, cursors: Array, keys: Array, moved: Any
+) -> None:
+    for row in range(len(scores)):
+        home = homes[row]
+        at = np.uint64(cursors[home])
+        cursors[home] = at + ONE
+        keys[at] = key_of(scores[row])[0] << ONE | np.uint64(flags[row])
+        prefetch_line_after(keys, at)  # the processor cannot follow a thousand streams
+        if payload is not None:
+            moved[at] = payload[row]
+            prefetch_line_after(moved, at)

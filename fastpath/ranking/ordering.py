@@ -40,13 +40,13 @@ def sort_pieces(dealt: Buckets, look: Callable[[Piece], Result]) -> list[Result]
         moved = None if payload is None else payload[rows]
         return look(Piece(keys[rows], moved, first >= first_negative))
 
-    groups = _groups(edges, first_negative)
+    groups = bucket_groups(edges, first_negative)
     if buckets.is_small(len(keys)):
         return [sort(group) for group in groups]
     return threads.run_all(sort, groups)
 
 
-def _groups(edges: list[int], first_negative: int) -> list[tuple[int, int]]:
+def bucket_groups(edges: list[int], first_negative: int) -> list[tuple[int, int]]:
     """Runs of buckets that are worth a thread's while, none empty and none of both signs."""
     enough = min(_BUCKETS_PER_PIECE * buckets.ROWS_PER_BUCKET, threads.ROWS_PER_PIECE)
     enough = min(enough, edges[-1] // 4 + 1)

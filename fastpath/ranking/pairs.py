@@ -9,8 +9,8 @@ import numpy as np
 from .. import threads
 from ..jit import Array, kernel
 from .buckets import deal, is_small
+from .glimpses import glimpse_sorted
 from .keys import ONE
-from .ordering import sort_pieces
 from .radix import sort_buckets
 from .ties import tally
 
@@ -26,7 +26,7 @@ def count_pairs(flags: Array, scores: Array) -> Count:
     return (
         _count_presorted(flags, scores)
         or _count_tallied(flags, scores)
-        or _joined(sort_pieces(deal(flags, scores, None), lambda piece: _count_keys(piece.keys, 0)))
+        or _joined(glimpse_sorted(flags, scores, lambda keys: _count_keys(keys, 0)))
     )
 
 
