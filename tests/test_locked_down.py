@@ -136,7 +136,7 @@ def test_every_lesson_and_command_runs(python, pyz, tmp_path):
         "rates --tp 8 --fp 2 --fn 1 --tn 9",
         "count rows.csv --distinct label",
         "scan rows.csv",
-        "nearest rows.csv rows.csv -k 2",
+        "nearest rows.csv rows.csv -k 2 --all-columns",
         "resample rows.csv --label label --method over -o balanced.csv",
     ]
     script = f"""
