@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from . import kernels as reference
 from .binary import scored_rows
-from .checks import checked_count, checked_share, require_choice, require_length
+from .checks import WEIGHT_KINDS, checked_count, checked_share, require_choice, require_length
 from .counts import FREE_OF_PREVALENCE, RATES, Confusion, Interval
 from .curves import require_classes, require_positives
 from .delong import require_two_of_each
@@ -82,7 +82,7 @@ class Plan(NamedTuple):
 
 
 def checked_plan(rounds: Any, seed: Any, level: Any, weights_are: Any, weighted: bool) -> Plan:
-    require_choice(weights_are, "weights_are", (None, "counts", "sampling"))
+    require_choice(weights_are, "weights_are", (None, *WEIGHT_KINDS))
     if weighted and weights_are is None:
         raise ValueError(
             'an interval on weighted rows needs weights_are="counts" (a row stands for that '

@@ -8,6 +8,8 @@ from typing import Any
 from .errors import BadValue, brief
 from .values import Column, Kernels, as_setting
 
+WEIGHT_KINDS = ("counts", "sampling")  # what `weights_are` may say
+
 
 def require_rows(column: Column, name: str) -> None:
     if len(column) == 0:

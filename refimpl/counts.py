@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 from typing import Any, NamedTuple
 
-from .checks import checked_share, require_choice
+from .checks import WEIGHT_KINDS, checked_share, require_choice
 from .errors import brief
 from .normal import critical_z
 from .ratios import as_whole, ratio, ratio_to_root
@@ -289,7 +289,7 @@ class Confusion(_Counts):
         [0.8, 0.49, 0.943]
         """
         rate, z = checked_rate(rate, PROPORTIONS), critical_z(level)
-        require_choice(weights_are, "weights_are", (None, "counts", "sampling"))
+        require_choice(weights_are, "weights_are", (None, *WEIGHT_KINDS))
         if weights_are == "sampling" or not all(map(_is_whole, self)):
             raise ValueError(
                 "Wilson's interval is for whole counts of rows; for other weights use bootstrap"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from . import kernels as reference
 from .binary import positive_label, scored_rows
 from .bootstrapping import Draws, Plan, checked_plan
-from .checks import checked_share, require_choice, require_length
+from .checks import WEIGHT_KINDS, checked_share, require_choice, require_length
 from .counts import PROPORTIONS, Confusion
 from .curves import missing_class, require_classes
 from .delong import interval_around, too_few_rows
@@ -146,7 +146,7 @@ def checked_settings(
 ) -> Settings:
     if unknown:
         raise TypeError(f"evaluate has no option {next(iter(unknown))!r}")
-    require_choice(weights_are, "weights_are", (None, "counts", "sampling"))
+    require_choice(weights_are, "weights_are", (None, *WEIGHT_KINDS))
     if criterion is None:
         if cost_fp is not None or cost_fn is not None:
             criterion = "cost"

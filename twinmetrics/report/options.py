@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from refimpl.checks import WEIGHT_KINDS
 from refimpl.evaluation import checked_settings
 
 from ..predictions import Predictions
@@ -62,7 +63,7 @@ def add_option_flags(parser: ArgumentParser) -> None:
     add("--seed", metavar="N", type=int, default=0, help="of the bootstrap (default: 0)")
     add(
         "--weights-are",
-        choices=("counts", "sampling"),
+        choices=WEIGHT_KINDS,
         help="for the bootstrap: a weight is a number of rows, or a row is one observation",
     )
 
