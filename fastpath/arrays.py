@@ -6,29 +6,45 @@ element comes back as None here, and goes through `refimpl.values`, which explai
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 
+from refimpl.shapes import LAST_EXACT_INTEGER
 from refimpl.values import is_lazy
 
-from .jit import Array
+from . import threads
+from .jit import Array, kernel
+from .layout import in_memory_order, slabs, suits_kernels
+from .objects import unboxed
 
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
-_LAST_EXACT_INTEGER = 2**53
+_LONG_TABLE = 256  # rows, from which a Python step for each column is worth taking
 
 
 def has_gaps(values: Any) -> bool:
     """Whether the container itself marks some element as missing."""
     if isinstance(values, np.ndarray):
         return bool(np.ma.is_masked(values)) if hasattr(values, "mask") else False
-    if hasattr(values, "columns"):
+    if _defines(type(values), "columns"):
         return False  # tables turn their gaps into NaN or None on both backends
-    if hasattr(type(values), "null_count"):  # a method in polars, a property in Arrow
+    if _defines(type(values), "null_count"):  # a method in polars, a property in Arrow
         return bool(values.null_count() if callable(values.null_count) else values.null_count)
-    if hasattr(type(values), "isna") and not isinstance(values.dtype, np.dtype):
-        return bool(values.isna().any())
+    if _defines(type(values), "isna") and not isinstance(values.dtype, np.dtype):
+        return bool(getattr(values, "array", values).isna().any())
     return False
+
+
+@cache
+def _defines(cls: Any, attribute: str) -> bool:
+    """pandas and polars take microseconds to say that they lack an attribute."""
+    return hasattr(cls, attribute)
+
+
+def as_ndarray(values: Any) -> Array:
+    """What `numpy.asarray` gives, without its search for other protocols, which takes longer."""
+    return np.asarray(values.__array__())
 
 
 def real_array(values: Any) -> Array | None:
@@ -36,10 +52,27 @@ def real_array(values: Any) -> Array | None:
     if type(values) is not np.ndarray:
         if not hasattr(values, "__array__") or is_lazy(values) or has_gaps(values):
             return None
-        if type(getattr(values, "dtype", None)).__name__.endswith("Int128"):
+        if _defines(type(values), "itertuples"):
+            values = _from_pandas_table(values)
+        elif type(getattr(values, "dtype", None)).__name__.endswith("Int128"):
             return None  # polars has such integers, and NumPy does not
-        values = np.asarray(values)
-    return values if values.dtype.kind in "biuf" and values.ndim else None
+        else:
+            values = as_ndarray(values)
+    if not values.ndim:
+        return None
+    kind = values.dtype.kind
+    return values if kind in "biuf" else unboxed(values) if kind == "O" and values.size else None
+
+
+def _from_pandas_table(table: Any) -> Array:
+    """pandas would make a Python object of each cell, if columns are nullable or some are bool."""
+    if len(table) >= _LONG_TABLE:
+        dtypes = set(table.dtypes.tolist())
+        if len(dtypes) > 1 or not all(isinstance(dtype, np.dtype) for dtype in dtypes):
+            columns = [float_array(column) for _, column in table.items()]
+            if all(column is not None for column in columns):
+                return np.array(columns).T
+    return table.values
 
 
 def float_array(values: Any) -> Array | None:
@@ -48,12 +81,33 @@ def float_array(values: Any) -> Array | None:
     if array is None or array.dtype is _FLOAT64 or array.dtype is _FLOAT32:
         return array
     kind, size = array.dtype.kind, array.dtype.itemsize
-    may_round = kind in "iu" and size == 8 and array.size
-    if may_round and max(int(array.max()), -int(array.min())) > _LAST_EXACT_INTEGER:
+    if kind in "iu" and not are_exact_integers(array):
         return None
     with np.errstate(over="ignore"):
         floats = array.astype(_FLOAT32 if (kind, size) == ("f", 4) else _FLOAT64, copy=False)
     return floats if size <= 8 or np.array_equal(floats, array, equal_nan=True) else None
+
+
+def are_exact_integers(integers: Array) -> bool:
+    """Whether each is less than 2**53 in size, so that float64 surely holds it."""
+
+    def are_exact(slab: Array) -> bool:
+        run = slab if suits_kernels(slab) else slab.astype(slab.dtype.type).ravel("K")
+        return _bits_in_use(run) < LAST_EXACT_INTEGER
+
+    if integers.itemsize < 8:
+        return True
+    if integers.ndim == 1 and len(integers) <= threads.ROWS_PER_PIECE:
+        return are_exact(integers)
+    return all(threads.run_all(are_exact, slabs(in_memory_order(integers), threads.ROWS_PER_PIECE)))
+
+
+@kernel
+def _bits_in_use(integers: Array) -> np.uint64:
+    bits = np.uint64(0)
+    for i in range(len(integers)):
+        bits |= np.uint64(abs(integers[i]))
+    return bits
 
 
 def as_column(array: Array | None) -> Array | None:

@@ -11,7 +11,7 @@ import numpy as np
 from refimpl.values import Label, as_labels, is_lazy
 
 from . import threads
-from .arrays import as_column, has_gaps
+from .arrays import as_column, as_ndarray, has_gaps
 from .factorize import Factors, factorize_array, factorize_arrow_text, factorize_objects, merged
 from .jit import Array
 
@@ -72,6 +72,9 @@ def _from_array(array: Array) -> CodedLabels | None:
     kind = array.dtype.kind
     if kind in "OSTU" and array.ndim == 1 and len(array) >= _WORTH_HASHING:
         return _from_factors(factorize_array(array) if kind in "SU" else factorize_objects(array))
+    if kind in "Mm" and array.ndim == 1 and len(array) >= _WORTH_HASHING:
+        times, codes = np.unique(array, return_inverse=True)
+        return None if np.isnat(times[-1]) else _from_categories(codes, as_labels(times, ""))
     if kind in "SU" and array.shape[1:] == (1,):
         return _from_array(array[:, 0])
     column = as_column(array) if kind in "biuf" and array.itemsize <= 8 else None
@@ -113,11 +116,14 @@ def _from_library(values: Any) -> CodedLabels | None:
 
 
 def _from_numbers(values: Any) -> CodedLabels | None:
-    array = np.asarray(values)
+    array = as_ndarray(values)
     return _from_array(array) if array.dtype.kind in "biufSU" else None
 
 
 def _from_pandas(values: Any) -> CodedLabels | None:
+    if values.dtype.kind in "Mm" or type(values.dtype).__name__ == "PeriodDtype":
+        codes, times = values.factorize()
+        return None if (codes < 0).any() else _from_categories(codes, times.tolist())
     if isinstance(values.dtype, np.dtype):
         return _from_array(values.to_numpy())
     array = getattr(values, "array", values)
@@ -141,6 +147,9 @@ def _from_polars(values: Any) -> CodedLabels | None:
         values = values.cast(polars.Enum(values.unique().cast(polars.String)))
     if values.dtype == polars.Enum:
         return CodedLabels(values.to_physical().to_numpy(), values.dtype.categories.to_list())
+    if values.dtype.is_temporal():
+        times = values.unique().sort()
+        return _from_categories(times.search_sorted(values).to_numpy(), times.to_list())
     is_plain = values.dtype.is_numeric() and not str(values.dtype).endswith("Int128")
     return _from_numbers(values) if is_plain or values.dtype == polars.Boolean else None
 
@@ -172,6 +181,8 @@ def _from_arrow(values: Any) -> CodedLabels | None:
             coded = _from_factors(factorize_arrow_text(values, _ARROW_OFFSETS[str(kind)]))
             if coded is not None:
                 return coded
+        values = values.dictionary_encode()
+    elif arrow.types.is_temporal(kind):
         values = values.dictionary_encode()
     elif not arrow.types.is_dictionary(kind):
         is_plain = arrow.types.is_integer(kind) or arrow.types.is_floating(kind)

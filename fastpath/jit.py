@@ -14,16 +14,19 @@ from .cache import KernelCache
 Array = NDArray[Any]
 
 
-def kernel(function: Any = None, *, reassociate: bool = False, inline: bool = False) -> Any:
+def kernel(
+    function: Any = None, *, reassociate: bool = False, inline: bool = False, keep_gil: bool = False
+) -> Any:
     """Compile a function that frees the GIL and is kept on disk wherever that is possible.
 
     `reassociate` lets LLVM reorder and fuse arithmetic, which vectorises sums. Full fastmath
     would also delete NaN checks, and it is stated even when off, since callees inherit it.
+    `keep_gil` is for a kernel that reads Python objects.
     """
     if function is None:
-        return partial(kernel, reassociate=reassociate, inline=inline)
+        return partial(kernel, reassociate=reassociate, inline=inline, keep_gil=keep_gil)
     compiled = njit(
-        nogil=True,
+        nogil=not keep_gil,
         error_model="numpy",
         fastmath={"reassoc", "contract"} if reassociate else False,
         inline="always" if inline else "never",

@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from typing import Any
+
+from numba import types
+from numba.core.cgutils import get_item_pointer
+from numba.extending import intrinsic
+
 from . import threads
 from .jit import Array, kernel
 
@@ -37,3 +43,24 @@ def quarters(run: Array) -> tuple[Array, Array, Array, Array, Array]:
     """Four equal parts and what is left. Memory serves four streams faster than it does one."""
     n = len(run) // 4
     return run[:n], run[n : 2 * n], run[2 * n : 3 * n], run[3 * n : 4 * n], run[4 * n :]
+
+
+@intrinsic
+def element(_: Any, run: Any, index: Any) -> Any:
+    """`run[index]`, for a loop that should be vectorised only if the elements lie side by side.
+
+    LLVM would fetch strided ones with gather instructions, which are slower than a plain loop.
+    It leaves a loop with an atomic load alone, and that load is an ordinary instruction.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array = context.make_array(run)(context, builder, args[0])
+        address = get_item_pointer(context, builder, run, array, [args[1]])
+        if run.layout == "C":
+            stored = builder.load(address)
+        else:
+            size = context.get_abi_sizeof(context.get_data_type(run.dtype))
+            stored = builder.load_atomic(address, "unordered", size)
+        return context.data_model_manager[run.dtype].from_data(builder, stored)
+
+    return run.dtype(run, types.intp), emit

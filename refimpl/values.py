@@ -107,7 +107,7 @@ def as_numbers(values: Any, name: str) -> list[float]:
 
 def as_labels(values: Any, name: str) -> list[Label]:
     """A column of labels, none of them missing. 1 and "1" stay different labels."""
-    elements = as_column(values, name)
+    elements = as_column(list(values) if _is_in_nanoseconds(values) else values, name)
     if set(map(type, elements)) <= {bool, int, str}:
         return elements
     labels = []
@@ -123,7 +123,18 @@ def as_labels(values: Any, name: str) -> list[Label]:
 
 def plain(value: Any) -> Any:
     """A NumPy scalar as the Python object of the same value; anything else as it is."""
-    return value.item() if getattr(value, "ndim", None) == 0 else value
+    if getattr(value, "ndim", None) != 0:
+        return value
+    if _is_in_nanoseconds(value):
+        rounded = value.astype(value.dtype.str.replace("[ns]", "[us]"))
+        value = rounded if rounded == value else value
+    return value.item()
+
+
+def _is_in_nanoseconds(times: Any) -> bool:
+    """NumPy hands such times over as integers, and coarser ones as dates or durations."""
+    is_numpy = type(times).__module__.startswith("numpy") and hasattr(times, "dtype")
+    return is_numpy and times.dtype.kind in "Mm" and times.dtype.str.endswith("[ns]")
 
 
 def as_setting(value: Any, name: str) -> float:

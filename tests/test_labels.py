@@ -119,6 +119,14 @@ NUMBERS = {
     "arrow table": lambda labels: pa.table({"y": labels}),
     "tuple": tuple,
 }
+TIMES = {
+    **{unit: in_numpy(f"M8[{unit}]") for unit in ("s", "ns")},
+    "pandas": in_pandas("datetime64[ns]"),
+    "pandas arrow": in_pandas(pd.ArrowDtype(pa.timestamp("us"))),
+    "polars": lambda labels: pl.Series(labels, dtype=pl.Datetime),
+    "arrow": lambda labels: pa.array(labels, pa.timestamp("us")),
+    "arrow chunks": in_chunks(lambda labels: pa.array(labels, pa.timestamp("us"))),
+}
 WORDS = ["", " ", "a", "A", "a\0b", "a\0c", "é", "😀", "12345678", "123456789", "1234567812345678"]
 WORDS += ["1234567812345678x", "1234567812345678y", "x" * 31 + "a", "x" * 31 + "b"]
 
@@ -175,6 +183,19 @@ def test_numbers(pieces, hold):
         assert_read_as(hold(labels), labels)
 
 
+@over(TIMES)
+def test_times(pieces, hold):
+    for labels in columns_of([datetime.datetime(2020, 1, day, 9) for day in range(1, 8)]):
+        assert_read_as(hold(labels), labels)
+
+
+def test_times_a_nanosecond_apart_are_different_labels():
+    times = np.array([0, 1, 1, 1], "M8[ns]")
+    assert assert_twins("class_weights", times) == {1: 2 / 3, datetime.datetime(1970, 1, 1): 2}
+    assert assert_twins("accuracy", times, np.zeros(4, "M8[ns]")) == 0.25
+    assert assert_twins("confusion", times, times, pos_label=times[0]) == (1, 0, 0, 3)
+
+
 @pytest.mark.parametrize(
     ("dtype", "kinds"),
     [
@@ -182,6 +203,7 @@ def test_numbers(pieces, hold):
         ("i8", [-(2**63), 2**63 - 1, 2**53, 2**53 + 1, 1]),
         ("i8", [-(2**63), 1 - 2**63]),
         ("u8", [2**64 - 1, 2**64 - 2, 2**63, 2**63 - 1, 1]),
+        ("f4", [2.0**31, -(2.0**31), 2.0**30, 3.0, 0.0, -0.0]),
         ("f8", [math.inf, -math.inf, 1e300, 2.0, 0.0, -0.0]),
         (object, [1, True, 1.0, "1", b"1", Decimal(1), 2**70, 0, False, "True"]),
         (object, [datetime.date(2020, 1, 1), *enum.Enum("Pet", "cat dog")]),
@@ -197,7 +219,11 @@ def test_extreme_and_mixed_labels(pieces, dtype, kinds):
 @pytest.mark.parametrize(
     ("hold", "kinds"),
     [pytest.param(hold, ["a", "b"], id=f"text {name}") for name, hold in NULLABLE_TEXT.items()]
-    + [pytest.param(hold, [0, 1], id=name) for name, hold in NULLABLE_NUMBERS.items()],
+    + [pytest.param(hold, [0, 1], id=name) for name, hold in NULLABLE_NUMBERS.items()]
+    + [
+        pytest.param(hold, [datetime.datetime(2020, 1, day) for day in (1, 2)], id=f"time {name}")
+        for name, hold in TIMES.items()
+    ],
 )
 def test_a_missing_label_is_refused_by_row(pieces, hold, kinds, row):
     labels = kinds * 10

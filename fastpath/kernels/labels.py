@@ -92,6 +92,8 @@ def _table_keys(labels: CodedLabels) -> tuple[Array, int, int]:
         return keys, 0, len(labels.names or ())
     if keys.dtype.kind == "b":
         return keys, 0, 2
+    if keys.dtype.kind == "f":
+        keys = _as_integers_if_whole(keys)
     if keys.dtype.kind != "f":
         ends = threads.run_all(lambda span: _ends(keys[span]), threads.spans(len(keys)))
         lowest, highest = min(ends)[0], max(high for _, high in ends)
@@ -99,6 +101,21 @@ def _table_keys(labels: CodedLabels) -> tuple[Array, int, int]:
             return keys, lowest, highest - lowest + 1
     codes, names = factorize_array(keys) or np.unique(keys, return_inverse=True)[::-1]
     return codes, 0, len(names)
+
+
+def _as_integers_if_whole(floats: Array) -> Array:
+    integers, spans = np.empty(len(floats), np.int32), threads.spans(len(floats))
+    are_whole = threads.run_all(lambda span: _truncate(floats[span], integers[span]), spans)
+    return integers if all(are_whole) else floats
+
+
+@kernel
+def _truncate(floats: Array, integers: Array) -> bool:
+    are_whole = True
+    for row in range(len(floats)):
+        integers[row] = np.int32(floats[row] if abs(floats[row]) < 2**31 else 0)
+        are_whole &= integers[row] == floats[row]
+    return are_whole
 
 
 @kernel

@@ -11,16 +11,15 @@ import numpy as np
 from refimpl.kernels.losses import CLIP
 
 from .. import threads
-from ..arrays import as_column, real_array
+from ..arrays import are_exact_integers, as_column, real_array
 from ..jit import Array, kernel
-from .convert import first_outside, numbers
+from .convert import numbers
 
 Sums = tuple[float, float]  # of weight × loss, and of weight
 
 _BLOCK = 1024  # short sums, added up in turn, keep the rounding far below 1e-12
 _ROOT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _LN_2 = math.log(2)
-_SURELY_EXACT = 2.0**53 - 1  # no larger integer rounds down to this
 
 
 def amounts(values: Any, name: str) -> Array:
@@ -28,9 +27,7 @@ def amounts(values: Any, name: str) -> Array:
     if column is None:
         return numbers(values, name)
     is_whole = column.dtype.kind in "iu" and column.dtype.isnative
-    if is_whole and first_outside(column, -_SURELY_EXACT, _SURELY_EXACT) is None:
-        return column
-    return numbers(column, name)
+    return column if is_whole and are_exact_integers(column) else numbers(column, name)
 
 
 def mean_log_loss(flags: Array, scores: Array, weights: Array | None) -> float:

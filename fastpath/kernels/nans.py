@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -57,8 +58,8 @@ def first(x: Any, name: str) -> Position | None:
 
 def _long_columns(x: Any) -> list[Array]:
     """A long table's columns, where they lie apart: making one array of them would copy them."""
-    method = next((name for name in _COLUMN_METHODS if hasattr(type(x), name)), None)
-    if method is None or not hasattr(x, "columns") or len(x) < threads.ROWS_PER_PIECE // 32:
+    method = _column_method(type(x))
+    if method is None or len(x) < threads.ROWS_PER_PIECE // 32:
         return []
     columns = []
     for column in getattr(x, method)():
@@ -67,6 +68,12 @@ def _long_columns(x: Any) -> list[Array]:
             return []
         columns.append(array)
     return columns
+
+
+@cache
+def _column_method(cls: Any) -> str | None:
+    names = _COLUMN_METHODS if hasattr(cls, "columns") else ()
+    return next((name for name in names if hasattr(cls, name)), None)
 
 
 def _leaves(x: Any, name: str) -> Any:

@@ -11,9 +11,9 @@ from refimpl.moments import Deviations
 from refimpl.nesting import Position, as_grid
 
 from .. import threads
-from ..arrays import float_array, real_array
+from ..arrays import are_exact_integers, float_array, real_array
 from ..jit import Array, kernel
-from ..layout import in_memory_order, quarters, slabs, suits_kernels
+from ..layout import element, in_memory_order, quarters, slabs, suits_kernels
 from . import nans
 
 _BLOCK = 4096  # sums of blocks, then the sum of those: rounding errors stay small
@@ -22,9 +22,10 @@ _SAFE_SQUARES = 1e-250, 1e300  # between these, no square overflowed and none th
 
 def grid(x: Any, name: str) -> tuple[Array, Position]:
     array = real_array(x)
-    if array is not None and array.dtype.itemsize >= 8 and array.dtype.char != "d":
-        is_small = array.dtype.kind != "f" and all(threads.run_all(_is_small, _pieces(array)))
-        array = array if is_small else float_array(array)
+    if array is not None and array.dtype.char == "g":
+        array = float_array(array)
+    elif array is not None and array.dtype.kind in "iu" and not are_exact_integers(array):
+        array = None
     if array is None:
         numbers, shape = as_grid(x, name)
         array = np.array(numbers, np.float64).reshape(shape)
@@ -59,21 +60,6 @@ def _as_run(slab: Array) -> Array:
     """The slab as a kernel can read it. Only one slab for each thread is ever copied."""
     run = slab.reshape(-1) if slab.ndim != 1 else slab
     return run if suits_kernels(run) else run.astype(np.float64)
-
-
-def _is_small(slab: Array) -> bool:
-    """Whether every integer is less than 2**53 in size, so that float64 holds it."""
-    if slab.dtype.isnative:
-        return _bits_in_use(_as_run(slab) if slab.flags.aligned else slab.flatten()) < 2**53
-    return _is_small(slab.astype(slab.dtype.newbyteorder()))
-
-
-@kernel
-def _bits_in_use(run: Array) -> np.uint64:
-    bits = np.uint64(0)
-    for i in range(len(run)):
-        bits |= np.uint64(~run[i] if run[i] < 0 else run[i])
-    return bits
 
 
 def _deviations(slab: Array) -> Deviations:
@@ -119,18 +105,18 @@ def _measure(run: Array) -> tuple[float, float, float, bool]:
 @kernel(reassociate=True)
 def _sums_about(block: Array, centre: float) -> tuple[float, float]:
     a, b, c, d, rest = quarters(block)
-    total = squares = more_squares = 0.0  # two chains of multiply-adds overlap
+    front = back = pp = qq = rr = ss = 0.0  # apart, so that no addition waits for another
     for i in range(len(a)):
-        p, q = _minus(a[i], centre), _minus(b[i], centre)
-        r, s = _minus(c[i], centre), _minus(d[i], centre)
-        total += (p + q) + (r + s)
-        squares += p * p + q * q
-        more_squares += r * r + s * s
+        p, q = _minus(element(a, i), centre), _minus(element(b, i), centre)
+        r, s = _minus(element(c, i), centre), _minus(element(d, i), centre)
+        front, back = front + (p + q), back + (r + s)
+        pp, qq, rr, ss = pp + p * p, qq + q * q, rr + r * r, ss + s * s
+    total, squares = front + back, (pp + qq) + (rr + ss)
     for number in rest:
         deviation = _minus(number, centre)
         total += deviation
         squares += deviation * deviation
-    return total, squares + more_squares
+    return total, squares
 
 
 @kernel
@@ -161,7 +147,7 @@ def _mapped(fill: Any, array: Array, dtype: Any, low: float, high: float) -> Arr
 @kernel
 def _clip(run: Array, out: Array, low: float, high: float) -> None:
     for i in range(len(run)):
-        x: float = np.float64(run[i])
+        x: float = np.float64(element(run, i))
         x = low if x < low else x
         out[i] = high if x > high else x
 

@@ -14,7 +14,7 @@ from .. import threads
 from ..geometry.pair import LEAST_TOTAL
 from ..geometry.rows import float_type, over_vectors, packed
 from ..jit import Array, kernel
-from ..layout import suits_kernels
+from ..layout import element, quarters, suits_kernels
 from . import distances
 
 _BLOCK = 2048  # products with a total of their own, so that rounding errors cannot pile up
@@ -25,7 +25,7 @@ def add(a: Array, b: Array) -> Array:
     if _lie_alike(a, b):
         _in_pieces(_add, _flat(out), _flat(a), _flat(b))
     else:
-        _by_numpy(np.add, out, a, b)
+        _by_numpy(lambda out, a, b: np.add(a, b, out=out, dtype=np.float64), out, a, b)
     return out
 
 
@@ -34,20 +34,20 @@ def scale(a: Array, factor: float) -> Array:
     if _lie_alike(a, a):
         _in_pieces(lambda out, a: _scale(out, a, factor), _flat(out), _flat(a))
     else:
-        _by_numpy(np.multiply, out, a, np.broadcast_to(factor, a.shape))
+        _by_numpy(lambda out, a: np.multiply(a, factor, out=out, dtype=np.float64), out, a)
     return out
 
 
 @kernel
 def _add(out: Array, a: Array, b: Array) -> None:
     for i in range(len(out)):
-        out[i] = np.float64(a[i]) + np.float64(b[i])
+        out[i] = np.float64(element(a, i)) + np.float64(element(b, i))
 
 
 @kernel
 def _scale(out: Array, a: Array, factor: float) -> None:
     for i in range(len(out)):
-        out[i] = np.float64(a[i]) * factor
+        out[i] = np.float64(element(a, i)) * factor
 
 
 def _lie_alike(a: Array, b: Array) -> bool:
@@ -70,22 +70,30 @@ def _in_pieces(work: Callable[..., Any], *arrays: Array) -> list[Any]:
     return threads.run_all(lambda span: work(*(array[span] for array in arrays)), spans)
 
 
-def _by_numpy(operation: np.ufunc, out: Array, a: Array, b: Array) -> None:
-    def work(out: Array, a: Array, b: Array) -> None:
+def _by_numpy(operation: Callable[..., Any], out: Array, *inputs: Array) -> None:
+    def work(*pieces: Array) -> None:
         with np.errstate(all="ignore"):
-            operation(a, b, out=out, dtype=np.float64)
+            operation(*pieces)
 
-    _in_pieces(work, *((out, a, b) if out.flags.c_contiguous else (out.T, a.T, b.T)))
+    _in_pieces(work, *(array if out.flags.c_contiguous else array.T for array in (out, *inputs)))
 
 
 def transpose(m: Array) -> Array:
     # The copy keeps the order in memory, and so runs at memory's speed. Only the axes swap.
+    if m.size <= threads.ROWS_PER_PIECE:
+        return m.astype(np.float64).T
     return scale(m, 1.0).T
 
 
 def dot(a: Array, b: Array) -> float:
-    total = sum(_in_pieces(_dot, a, b) if _lie_alike(a, b) else over_vectors(_dot, a, b))
+    total = sum(_over_runs(_dot, a, b))
     return total if math.isfinite(total) else _dot_beyond_range(a, b)
+
+
+def _over_runs(work: Callable[..., Any], *vectors: Array) -> list[Any]:
+    """A kernel's results on each piece, which is read where it lies if that is possible."""
+    are_readable = suits_kernels(vectors[0]) and suits_kernels(vectors[-1])
+    return (_in_pieces if are_readable else over_vectors)(work, *vectors)
 
 
 @kernel(reassociate=True)
@@ -100,16 +108,22 @@ def _square(x: Array) -> float:
 
 @kernel(inline=True)
 def _sum_of_products(a: Array, b: Array) -> float:
-    """Both halves at once, since memory serves several streams faster than it does one."""
-    half = np.uint64(len(a) // 2)
-    total = np.float64(a[-1]) * np.float64(b[-1]) if len(a) % 2 else 0.0
-    for start in range(0, len(a) // 2, _BLOCK // 2):
-        front = back = 0.0
-        for i in range(np.uint64(start), min(np.uint64(start + _BLOCK // 2), half)):
-            front += np.float64(a[i]) * np.float64(b[i])
-            back += np.float64(a[half + i]) * np.float64(b[half + i])
-        total += front + back
+    """Four quarters at once, since memory serves several streams faster than it does one."""
+    n, total = len(a) // 4, 0.0
+    for start in range(0, n, _BLOCK // 4):
+        p = q = r = s = 0.0
+        for i in range(start, min(start + _BLOCK // 4, n)):
+            p, q = p + _product(a, b, i), q + _product(a, b, n + i)
+            r, s = r + _product(a, b, 2 * n + i), s + _product(a, b, 3 * n + i)
+        total += (p + q) + (r + s)
+    for i in range(4 * n, len(a)):
+        total += _product(a, b, i)
     return total
+
+
+@kernel(inline=True)
+def _product(a: Array, b: Array, i: int) -> float:
+    return np.float64(element(a, i)) * np.float64(element(b, i))
 
 
 def _dot_beyond_range(a: Array, b: Array) -> float:
@@ -125,13 +139,39 @@ def _dot_beyond_range(a: Array, b: Array) -> float:
 
 def norm(x: Array, p: float) -> float:
     x = _flat(x)
-    if p == 2:
-        square = sum(_in_pieces(_square, x) if suits_kernels(x) else over_vectors(_square, x))
-        if LEAST_TOTAL < square < math.inf:
-            return math.sqrt(square)
+    if p == 1:
+        return sum(_over_runs(_sum_of_sizes, x))
+    if p == math.inf:
+        return _largest_size(np.array(_over_runs(_largest_size, x)))
+    if p == 2 and LEAST_TOTAL < (square := sum(_over_runs(_square, x))) < math.inf:
+        return math.sqrt(square)
     if len(x) > threads.ROWS_PER_PIECE:
         x = np.array(over_vectors(lambda piece: _from_origin(piece, p), x))
     return _from_origin(x, p)
+
+
+@kernel(reassociate=True)
+def _sum_of_sizes(x: Array) -> float:
+    total = 0.0
+    for start in range(0, len(x), _BLOCK):
+        a, b, c, d, rest = quarters(x[start : start + _BLOCK])
+        front = back = 0.0
+        for i in range(len(a)):
+            front += abs(np.float64(element(a, i))) + abs(np.float64(element(b, i)))
+            back += abs(np.float64(element(c, i))) + abs(np.float64(element(d, i)))
+        for number in rest:
+            back += abs(np.float64(number))
+        total += front + back
+    return total
+
+
+@kernel
+def _largest_size(x: Array) -> float:
+    """Without their signs, floats are in the order of their bits, and NaN is above inf."""
+    bits = 0
+    for i in range(len(x)):
+        bits = max(bits, np.float64(element(x, i)).view(np.int64) & (2**63 - 1))
+    return np.int64(bits).view(np.float64)
 
 
 def _from_origin(x: Array, p: float) -> float:

@@ -1,0 +1,53 @@
+"""Read an array of Python numbers, such as a table of mixed columns gives, in one checked pass.
+
+NumPy's own conversion would also accept text and None, and round large integers.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from numba.types import ExternalFunction, float64, intp, void
+
+from refimpl.shapes import LAST_EXACT_INTEGER
+
+from .jit import Array, kernel
+
+# Python's stable C interface. An object is passed as its address.
+_type_of = ExternalFunction("PyObject_Type", intp(intp))
+_release = ExternalFunction("Py_DecRef", void(intp))
+_value_of_float = ExternalFunction("PyFloat_AsDouble", float64(intp))
+_value_of_int = ExternalFunction("PyLong_AsDouble", float64(intp))
+_pending_error = ExternalFunction("PyErr_Occurred", intp())
+_clear_error = ExternalFunction("PyErr_Clear", void())
+
+_FLOAT_TYPES, _INT_TYPES = (id(float), id(np.float64)), (id(int), id(bool))
+
+
+def unboxed(objects: Array) -> Array | None:
+    """The objects as float64, or None unless each is a float or an integer that fits in one."""
+    objects = objects if objects.flags.forc else objects.copy()
+    floats = np.empty_like(objects, np.float64)
+    addresses = np.frombuffer(objects.ravel("K").data, np.intp)
+    return floats if _unbox(addresses, floats.ravel("K"), _FLOAT_TYPES, _INT_TYPES) else None
+
+
+@kernel(keep_gil=True)
+def _unbox(
+    addresses: Array, floats: Array, float_types: tuple[int, int], int_types: tuple[int, int]
+) -> bool:
+    for i in range(len(addresses)):
+        address = addresses[i]
+        if not address:
+            return False
+        kind = _type_of(address)
+        _release(kind)
+        if kind == float_types[0] or kind == float_types[1]:
+            floats[i] = _value_of_float(address)
+        elif kind == int_types[0] or kind == int_types[1]:
+            floats[i] = _value_of_int(address)
+            if abs(floats[i]) >= LAST_EXACT_INTEGER or (floats[i] == -1 and _pending_error()):
+                _clear_error()  # an integer beyond every float sets one
+                return False
+        else:
+            return False
+    return True
