@@ -6,6 +6,7 @@ element comes back as None here, and goes through `refimpl.values`, which explai
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -21,25 +22,21 @@ from .objects import unboxed
 
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 _LONG_TABLE = 256  # rows, from which a Python step for each column is worth taking
+# Whether a class has an attribute. pandas and polars take microseconds to say no.
+defines: Callable[[Any, str], bool] = cache(hasattr)
 
 
 def has_gaps(values: Any) -> bool:
     """Whether the container itself marks some element as missing."""
     if isinstance(values, np.ndarray):
         return bool(np.ma.is_masked(values)) if hasattr(values, "mask") else False
-    if _defines(type(values), "columns"):
+    if defines(type(values), "columns"):
         return False  # tables turn their gaps into NaN or None on both backends
-    if _defines(type(values), "null_count"):  # a method in polars, a property in Arrow
+    if defines(type(values), "null_count"):  # a method in polars, a property in Arrow
         return bool(values.null_count() if callable(values.null_count) else values.null_count)
-    if _defines(type(values), "isna") and not isinstance(values.dtype, np.dtype):
+    if defines(type(values), "isna") and not isinstance(values.dtype, np.dtype):
         return bool(getattr(values, "array", values).isna().any())
     return False
-
-
-@cache
-def _defines(cls: Any, attribute: str) -> bool:
-    """pandas and polars take microseconds to say that they lack an attribute."""
-    return hasattr(cls, attribute)
 
 
 def as_ndarray(values: Any) -> Array:
@@ -52,7 +49,7 @@ def real_array(values: Any) -> Array | None:
     if type(values) is not np.ndarray:
         if not hasattr(values, "__array__") or is_lazy(values) or has_gaps(values):
             return None
-        if _defines(type(values), "itertuples"):
+        if defines(type(values), "itertuples"):
             values = _from_pandas_table(values)
         elif type(getattr(values, "dtype", None)).__name__.endswith("Int128"):
             return None  # polars has such integers, and NumPy does not

@@ -11,7 +11,7 @@ import numpy as np
 from refimpl.values import Label, as_labels, is_lazy
 
 from . import threads
-from .arrays import as_column, as_ndarray, has_gaps
+from .arrays import as_column, as_ndarray, defines, has_gaps
 from .factorize import Factors, factorize_array, factorize_arrow_text, factorize_objects, merged
 from .jit import Array
 
@@ -110,7 +110,7 @@ def _from_library(values: Any) -> CodedLabels | None:
     if not hasattr(type(values), "__array__") or is_lazy(values) or has_gaps(values):
         return None
     library = type(values).__module__.partition(".")[0]
-    if library in _CODERS and not hasattr(type(values), "columns"):
+    if library in _CODERS and not defines(type(values), "columns"):
         return _CODERS[library](values)
     return _from_numbers(values)
 

@@ -21,7 +21,8 @@ from .jit import Array, kernel
 
 Factors = tuple[Array, list[Label]]  # a code for each row, and the label that each code means
 
-_MOST_KINDS = 1 << 14  # with more, a Python step for each kind in each piece would not pay
+# Few kinds get narrow codes. Past the second limit, a Python step for each would not pay.
+_MOST_KINDS = {np.int16: 1 << 14, np.int32: 1 << 18}
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _LOW_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
 
@@ -84,7 +85,11 @@ def merged(names: list[Any], known: dict[Label, int]) -> list[int] | None:
 
 def _factorize(length: int, piece: Callable[[slice], Any]) -> Factors | None:
     """None where there are too many kinds, or one that the reference must explain."""
-    codes, spans = np.empty(length, np.int16), threads.spans(length)
+    return _factorize_as(np.int16, length, piece) or _factorize_as(np.int32, length, piece)
+
+
+def _factorize_as(dtype: Any, length: int, piece: Callable[[slice], Any]) -> Factors | None:
+    codes, spans, most = np.empty(length, dtype), threads.spans(length), _MOST_KINDS[dtype]
     too_many = False
 
     def number(span: slice) -> list[Any]:
@@ -92,8 +97,8 @@ def _factorize(length: int, piece: Callable[[slice], Any]) -> Factors | None:
         if too_many:
             return []
         data, bounds, names_at = piece(span)
-        kinds = min(span.stop - span.start, _MOST_KINDS)
-        firsts, table = np.empty(kinds, np.int64), np.zeros(4 << kinds.bit_length(), np.int16)
+        kinds = min(span.stop - span.start, most)
+        firsts, table = np.empty(kinds, np.int64), np.zeros(4 << kinds.bit_length(), dtype)
         count = _number(_read_only(data), bounds, codes[span], firsts, table)
         too_many = too_many or count < 0
         return names_at(firsts[: max(count, 0)])
@@ -101,13 +106,13 @@ def _factorize(length: int, piece: Callable[[slice], Any]) -> Factors | None:
     names = threads.run_all(number, spans)
     known: dict[Label, int] = {}
     everyone = None if too_many else merged([name for some in names for name in some], known)
-    if everyone is None or len(known) > _MOST_KINDS:
+    if everyone is None or len(known) > most:
         return None
     moves, start = [], 0
     for span, some in zip(spans, names):
         places, start = everyone[start : start + len(some)], start + len(some)
         if places != list(range(len(some))):
-            moves.append((codes[span], np.array(places, np.int16)))
+            moves.append((codes[span], np.array(places, dtype)))
     threads.run_all(lambda move: _renumber(*move), moves)
     return codes, list(known)
 
@@ -191,4 +196,4 @@ def _load_word(_: Any, data: Any, start: Any) -> Any:
 @kernel
 def _renumber(codes: Array, places: Array) -> None:
     for row in range(len(codes)):
-        codes[row] = places[np.uint16(codes[row])]
+        codes[row] = places[np.uint32(codes[row])]

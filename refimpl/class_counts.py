@@ -64,20 +64,26 @@ def _refuse_scores(
 ) -> None:
     """A fraction passes as a class only if both columns use such classes, as for half stars."""
     problem = "that looks like a score, not a label; if it is a class, name it in labels"
-    known = set(true_labels)
-    for label in guesses:
-        if label not in known and looks_like_score(label):
+    guessed = _fractions(guesses)
+    known = set(true_labels) if guessed else set()
+    for label in guessed:
+        if label not in known:
             refuse(label, guesses, predicted, "y_pred", problem, kernels)
-    if not any(map(looks_like_score, guesses)):
-        for label in filter(looks_like_score, true_labels):
+    if not guessed:
+        for label in _fractions(true_labels):
             refuse(label, true_labels, truth, "y_true", problem, kernels)
+
+
+def _fractions(labels: list[Label]) -> list[Label]:
+    return [label for label in labels if isinstance(label, float) and looks_like_score(label)]
 
 
 def _require_same_kind(true_labels: list[Label], guesses: list[Label]) -> None:
     """1 against "1" would otherwise make every row wrong."""
+    true_types, guessed_types = set(map(type, true_labels)), set(map(type, guesses))
     for kind in (str, bytes):
-        is_true_text = {isinstance(label, kind) for label in true_labels}
-        if is_true_text.isdisjoint(isinstance(label, kind) for label in guesses):
+        is_true_text = {issubclass(cls, kind) for cls in true_types}
+        if is_true_text.isdisjoint(issubclass(cls, kind) for cls in guessed_types):
             raise ValueError(
                 f"the labels of y_true ({listed(true_labels)}) and of y_pred ({listed(guesses)}) "
                 "are of different types, so none can match: convert one to the other's"

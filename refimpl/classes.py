@@ -46,11 +46,12 @@ def codes_among(
     classes: Sequence[Label], seen: list[Label], codes: Column, name: str, kernels: Kernels
 ) -> Column:
     """Turn the result of `kernels.labels.encode` into each row's place in `classes`."""
-    places = {label: place for place, label in enumerate(classes)}
-    for label in seen:
-        if label not in places:
-            refuse(label, seen, codes, name, f"it is not in labels ({listed(classes)})", kernels)
-    return kernels.labels.recode(codes, [places[label] for label in seen])
+    place_of = dict(zip(classes, range(len(classes))))
+    places = list(map(place_of.get, seen))
+    if None in places:
+        problem = f"it is not in labels ({listed(classes)})"
+        refuse(seen[places.index(None)], seen, codes, name, problem, kernels)
+    return kernels.labels.recode(codes, places)
 
 
 def refuse(

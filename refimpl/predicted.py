@@ -214,7 +214,10 @@ def _overall(
 ) -> float:
     if pos_label is not None:
         return _rate(rate, y_true, y_pred, None, pos_label, labels, weights, kernels)
-    return overall(_per_class(y_true, y_pred, labels, weights, kernels).values())[rate]
+    per_class = _per_class(y_true, y_pred, labels, weights, kernels)
+    if rate == "accuracy":  # the share of all rows that their own class finds
+        return averaged(per_class, "recall", "micro")[0]
+    return overall(per_class.values())[rate]
 
 
 def _per_class(

@@ -232,8 +232,9 @@ def test_a_missing_label_is_refused_by_row(pieces, hold, kinds, row):
     assert str(error).startswith((f"y_true[{row}] is missing", f"y_true[{row}] is nan"))
 
 
-def test_more_labels_than_the_hash_table_takes(pieces, monkeypatch):
-    monkeypatch.setattr(factorize, "_MOST_KINDS", 3)
+@pytest.mark.parametrize("most", [5, 50])
+def test_more_labels_than_a_hash_table_takes(pieces, monkeypatch, most):
+    monkeypatch.setattr(factorize, "_MOST_KINDS", {np.int16: 3, np.int32: most})
     labels = [f"class {row % 11}" for row in range(40)]
     for hold in (np.array, in_numpy(object), pa.array, pd.Series):
         assert_read_as(hold(labels), labels)

@@ -42,22 +42,25 @@ def _thin(
 def top_up(codes: Array, sizes: list[int], wanted: list[int], stream: int) -> Array:
     # Extra copies are counted by class and then by rank within it, so that draws stay close.
     extras = np.zeros(len(codes), np.int32 if max(wanted) < 2**31 else np.int64)
-    cursors = np.cumsum([0, *sizes[:-1]], dtype=np.int64)
+    cursors = np.cumsum([0, *sizes], dtype=np.int64)
+    draws = np.cumsum([0, *wanted], dtype=np.int64) - cursors  # where each class's draws start
     chosen, end = np.empty(sum(wanted) + _SPARE, np.int64), 0
-    for code, first in enumerate(cursors.tolist()):
-        of_class = extras[first : first + sizes[code]]
-        for span in threads.spans(wanted[code] - sizes[code]):
-            _draw_extras(of_class, np.uint64(stream), code, span.start, span.stop)
+    for span in threads.spans(int(draws[-1])):
+        _draw_extras(extras, cursors, draws, np.uint64(stream), span.start, span.stop)
     for span in threads.spans(len(codes)):
         end = _repeat(codes[span], span.start, cursors, extras, chosen, end)
     return chosen[:end]
 
 
 @kernel
-def _draw_extras(extras: Array, stream: np.uint64, code: int, start: int, stop: int) -> None:
-    class_stream = draw(stream, code)
-    for counter in range(start, stop):
-        extras[np.uint64(draw_below(class_stream, counter, len(extras)))] += 1
+def _draw_extras(
+    extras: Array, firsts: Array, draws: Array, stream: np.uint64, start: int, stop: int
+) -> None:
+    for code in range(len(draws) - 1):
+        of_class, class_stream = extras[firsts[code] : firsts[code + 1]], draw(stream, code)
+        for number in range(max(start, draws[code]), min(stop, draws[code + 1])):
+            rank = draw_below(class_stream, number - draws[code], len(of_class))
+            of_class[np.uint64(rank)] += 1
 
 
 @kernel

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from refimpl.nesting import Position, leaves, position_of
 
 from .. import threads
-from ..arrays import real_array
+from ..arrays import defines, real_array
 from ..jit import Array, kernel
 from ..layout import in_memory_order, quarters, slabs, suits_kernels
 
@@ -58,8 +57,10 @@ def first(x: Any, name: str) -> Position | None:
 
 def _long_columns(x: Any) -> list[Array]:
     """A long table's columns, where they lie apart: making one array of them would copy them."""
-    method = _column_method(type(x))
-    if method is None or len(x) < threads.ROWS_PER_PIECE // 32:
+    if not defines(type(x), "columns") or len(x) < threads.ROWS_PER_PIECE // 32:
+        return []
+    method = next((name for name in _COLUMN_METHODS if defines(type(x), name)), None)
+    if method is None:
         return []
     columns = []
     for column in getattr(x, method)():
@@ -68,12 +69,6 @@ def _long_columns(x: Any) -> list[Array]:
             return []
         columns.append(array)
     return columns
-
-
-@cache
-def _column_method(cls: Any) -> str | None:
-    names = _COLUMN_METHODS if hasattr(cls, "columns") else ()
-    return next((name for name in names if hasattr(cls, name)), None)
 
 
 def _leaves(x: Any, name: str) -> Any:

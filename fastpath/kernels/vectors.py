@@ -14,8 +14,8 @@ from .. import threads
 from ..geometry.pair import LEAST_TOTAL
 from ..geometry.rows import float_type, over_vectors, packed
 from ..jit import Array, kernel
-from ..layout import element, quarters, suits_kernels
-from . import distances
+from ..layout import element, in_memory_order, quarters, slabs, suits_kernels
+from . import distances, nans
 
 _BLOCK = 2048  # products with a total of their own, so that rounding errors cannot pile up
 
@@ -127,6 +127,8 @@ def _product(a: Array, b: Array, i: int) -> float:
 
 
 def _dot_beyond_range(a: Array, b: Array) -> float:
+    if nans.exists(a, "a") or nans.exists(b, "b"):
+        return math.nan
     a, b = a.astype(np.float64, copy=False), b.astype(np.float64, copy=False)
     with np.errstate(all="ignore"):
         unbounded = ~(np.isfinite(a) & np.isfinite(b))
@@ -138,13 +140,18 @@ def _dot_beyond_range(a: Array, b: Array) -> float:
 
 
 def norm(x: Array, p: float) -> float:
-    x = _flat(x)
+    x = in_memory_order(x)
+    if x.ndim > 1:  # its rows have gaps between them, so it is copied, a piece at a time
+        pieces = slabs(x, threads.ROWS_PER_PIECE // 4 + 1)
+        return norm(np.array(threads.run_all(lambda piece: norm(piece.ravel(), p), pieces)), p)
     if p == 1:
         return sum(_over_runs(_sum_of_sizes, x))
     if p == math.inf:
         return _largest_size(np.array(_over_runs(_largest_size, x)))
-    if p == 2 and LEAST_TOTAL < (square := sum(_over_runs(_square, x))) < math.inf:
-        return math.sqrt(square)
+    if p == 2:
+        square = sum(_over_runs(_square, x))
+        if LEAST_TOTAL < square < math.inf or math.isnan(square):
+            return math.sqrt(square)
     if len(x) > threads.ROWS_PER_PIECE:
         x = np.array(over_vectors(lambda piece: _from_origin(piece, p), x))
     return _from_origin(x, p)
@@ -168,7 +175,7 @@ def _sum_of_sizes(x: Array) -> float:
 @kernel
 def _largest_size(x: Array) -> float:
     """Without their signs, floats are in the order of their bits, and NaN is above inf."""
-    bits = 0
+    bits: Any = 0
     for i in range(len(x)):
         bits = max(bits, np.float64(element(x, i)).view(np.int64) & (2**63 - 1))
     return np.int64(bits).view(np.float64)
