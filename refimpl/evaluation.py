@@ -13,6 +13,7 @@ from .counts import PROPORTIONS, Confusion
 from .curves import missing_class, require_classes
 from .delong import interval_around, too_few_rows
 from .goals import Goal, checked_goal
+from .grouping import cut_by_group
 from .normal import critical_z
 from .thresholds import choose_threshold
 from .values import Column, Kernels, Label, as_setting, plain
@@ -69,23 +70,48 @@ def evaluate(
     y_score: Column,
     threshold: float | None = None,
     *,
+    criterion: str | None = None,
+    cost_fp: float | None = None,
+    cost_fn: float | None = None,
+    prevalence: float | None = None,
+    min_recall: float | None = None,
+    min_precision: float | None = None,
+    min_specificity: float | None = None,
+    level: float = 0.95,
+    rounds: int | None = None,
+    seed: int = 0,
+    weights_are: str | None = None,
     pos_label: Label = None,
     sample_weight: Column | None = None,
     kernels: Kernels = reference,
-    **options: Any,
 ) -> Evaluation:
     """The areas, a threshold, the counts and rates there, and their intervals.
 
     The threshold defaults to 0.5 if every score is within 0 to 1, and else to Youden's.
-    These options choose it as in `best_threshold`: `criterion`, `cost_fp`, `cost_fn`,
-    `min_recall`, `min_precision`, `min_specificity` and `prevalence`. These are as in
-    `bootstrap`: `level`, `rounds`, `seed` and `weights_are`. Both classes must occur.
+    A criterion, costs or floors choose it as in `best_threshold`. With `rounds`, the intervals
+    come from a `bootstrap`. Both classes must occur.
 
     >>> result = evaluate([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
     >>> result.roc_auc, result.threshold, result.rates["recall"]
     (0.75, 0.5, 0.5)
     """
-    settings = checked_settings(y_score, threshold, pos_label, sample_weight is not None, **options)
+    settings = checked_settings(
+        y_score,
+        threshold,
+        pos_label,
+        sample_weight is not None,
+        criterion=criterion,
+        cost_fp=cost_fp,
+        cost_fn=cost_fn,
+        prevalence=prevalence,
+        min_recall=min_recall,
+        min_precision=min_precision,
+        min_specificity=min_specificity,
+        level=level,
+        rounds=rounds,
+        seed=seed,
+        weights_are=weights_are,
+    )
     rows = scored_rows(y_true, y_score, pos_label, sample_weight, kernels)
     return evaluate_pooled(*rows, settings, kernels)
 
@@ -96,10 +122,14 @@ def evaluate_groups(
     groups: Column,
     threshold: float,
     *,
+    prevalence: float | None = None,
+    level: float = 0.95,
+    rounds: int | None = None,
+    seed: int = 0,
+    weights_are: str | None = None,
     pos_label: Label = None,
     sample_weight: Column | None = None,
     kernels: Kernels = reference,
-    **options: Any,
 ) -> dict[Label, Evaluation]:
     """`evaluate` within each group, at one shared threshold and without the curve.
 
@@ -110,15 +140,22 @@ def evaluate_groups(
     (1.0, 'no row is negative')
     """
     threshold = as_setting(threshold, "threshold")
-    settings = checked_settings(y_score, threshold, pos_label, sample_weight is not None, **options)
+    settings = checked_settings(
+        y_score,
+        threshold,
+        pos_label,
+        sample_weight is not None,
+        prevalence=prevalence,
+        level=level,
+        rounds=rounds,
+        seed=seed,
+        weights_are=weights_are,
+    )
     columns = scored_rows(y_true, y_score, pos_label, sample_weight, kernels)
-    names, codes = kernels.labels.encode(kernels.convert.labels(groups, "groups"))
-    require_length(codes, "groups", len(columns[0]))
+    groups = kernels.convert.labels(groups, "groups")
+    require_length(groups, "groups", len(columns[0]))
     evaluations = {}
-    for name, rows in zip(names, kernels.labels.rows_by_code(codes, len(names))):
-        flags, scores, weights = (
-            None if column is None else kernels.convert.take(column, rows) for column in columns
-        )
+    for name, (flags, scores, weights) in cut_by_group(groups, columns, kernels):
         ranking = kernels.sweep.rank(flags, scores, weights)
         if ranking.positives or ranking.negatives:  # a group of weight 0 is absent
             evaluations[name] = _evaluate(flags, scores, weights, ranking, settings, kernels)
@@ -142,10 +179,7 @@ def checked_settings(
     rounds: int | None = None,
     seed: int = 0,
     weights_are: str | None = None,
-    **unknown: Any,
 ) -> Settings:
-    if unknown:
-        raise TypeError(f"evaluate has no option {next(iter(unknown))!r}")
     require_choice(weights_are, "weights_are", (None, *WEIGHT_KINDS))
     if criterion is None:
         if cost_fp is not None or cost_fn is not None:

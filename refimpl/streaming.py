@@ -81,18 +81,47 @@ class Accumulator:
         self._add(batches, other._rows, other._weighted, negative)
         return self
 
-    def evaluate(self, threshold: float | None = None, **options: Any) -> Evaluation:
+    def evaluate(
+        self,
+        threshold: float | None = None,
+        *,
+        criterion: str | None = None,
+        cost_fp: float | None = None,
+        cost_fn: float | None = None,
+        prevalence: float | None = None,
+        min_recall: float | None = None,
+        min_precision: float | None = None,
+        min_specificity: float | None = None,
+        level: float = 0.95,
+        rounds: int | None = None,
+        seed: int = 0,
+        weights_are: str | None = None,
+    ) -> Evaluation:
         """What the function `evaluate` gives for all the rows so far, with the same options.
 
         A bootstrap draws from the condensed rows, so it cannot take weights for "sampling".
         """
-        settings = checked_settings((), threshold, self._pos_label, self._weighted, **options)
+        settings = checked_settings(
+            (),
+            threshold,
+            self._pos_label,
+            self._weighted,
+            criterion=criterion,
+            cost_fp=cost_fp,
+            cost_fn=cost_fn,
+            prevalence=prevalence,
+            min_recall=min_recall,
+            min_precision=min_precision,
+            min_specificity=min_specificity,
+            level=level,
+            rounds=rounds,
+            seed=seed,
+            weights_are=weights_are,
+        )
         if settings.plan:
-            if options.get("weights_are") == "sampling":
+            if weights_are == "sampling":
                 raise ValueError('weights_are="sampling" needs every row, and these are condensed')
-            options["weights_are"] = "counts"
-            plan = checked_settings((), threshold, None, True, **options).plan
-            settings = settings._replace(plan=plan)
+            settings = settings._replace(plan=settings.plan._replace(weights_are="counts"))
         if not self._rows:
             raise ValueError("the accumulator is empty: call update first")
         if self._backlog:

@@ -1,3 +1,4 @@
+import inspect
 import math
 import pickle
 
@@ -7,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from refimpl.evaluation import CURVE_MARKS
+from refimpl.evaluation import CURVE_MARKS, checked_settings
 
 from .scores import rows, simulated
 from .twins import assert_same, assert_twins
@@ -77,8 +78,17 @@ def test_a_criterion_overrules_the_default_for_probabilities(backend):
     for criterion in "youden", "f1":
         wanted = backend.best_threshold(*data, criterion).threshold
         assert backend.evaluate(*data, criterion=criterion).threshold == wanted
-    with pytest.raises(TypeError, match="no option 'round'"):
-        backend.evaluate(*data, round=9)
+
+
+def test_signatures_show_the_options(backend):
+    def options(function):
+        parameters = inspect.signature(function).parameters.values()
+        return {p.name: p.default for p in parameters if p.kind is p.KEYWORD_ONLY}.items()
+
+    assert options(checked_settings) <= options(backend.evaluate)
+    assert options(checked_settings) == options(backend.Accumulator.evaluate)
+    assert options(backend.evaluate_groups) <= options(backend.evaluate)
+    assert ("level", 0.95) in options(backend.evaluate_groups)
 
 
 def test_split_columns_are_ordinary_ones(backend):

@@ -34,7 +34,6 @@ _GATHER = "if the data fits in memory, gather it first with .compute()"
 def call(name: str, /, *args: Any, **kwargs: Any) -> Any:
     function = getattr(refimpl, name)
     given = signature(function).bind(*args, **kwargs).arguments
-    given.update(given.pop("options", {}))
     if name in OVER_ROWS:
         return _over_rows(name, _settled(name, given, *OVER_ROWS[name]))
     if name in OVER_ELEMENTS:
