@@ -15,7 +15,6 @@ CRITERIA = ("youden", "f1", "mcc", "cost", "recall", "precision", "specificity")
 ROUNDING = 1e-12
 # A shortlist keeps what is this near the best: far more than rounding takes from any merit.
 NEAR_BEST = 1e-11
-_TINY = 1e-290  # stands in for a share that would round to 0, and leave a merit 0/0
 
 
 class Goal(NamedTuple):
@@ -61,24 +60,6 @@ class Goal(NamedTuple):
             self.min_precision - precision_slack,
             self.min_specificity - slack,
         )
-
-    def class_shares(self, positives: float, negatives: float) -> tuple[float, float]:
-        """How much all the positives and all the negatives matter to the merit. They sum to 1."""
-        up, across = self.odds or as_whole((positives, negatives))
-        up, across = {
-            "youden": (1, 1),
-            "recall": (1, 0),
-            "specificity": (0, 1),
-            "cost": (up * self.costs[1], across * self.costs[0]),
-        }.get(self.criterion, (up, across))
-        return max(up / (up + across), _TINY), max(across / (up + across), _TINY)
-
-    def class_worth(self, positives: float, negatives: float) -> tuple[float, float]:
-        """What one positive and one negative count for in a precision."""
-        if self.odds is None:
-            return 1.0, 1.0
-        total = sum(self.odds)
-        return self.odds[0] / total / positives, self.odds[1] / total / negatives
 
 
 def checked_goal(

@@ -34,6 +34,8 @@ WEIGHTS = st.sampled_from(
         st.floats(0.01, 10) | st.just(0.0),
         st.floats(1, 10).map(lambda weight: weight * 1e200),
         st.floats(1, 10).map(lambda weight: weight * 1e-200),
+        st.integers(0, 9).map(lambda step: step * 5e-324),
+        st.sampled_from([5e-324, 1e-310, 1e-200, 1.0, 1e200, 1e290]),
     ]
 )
 

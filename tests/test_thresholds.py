@@ -89,6 +89,21 @@ def test_twins_agree_on_long_plateaus(criterion, first):
     assert_twins("best_threshold", (np.arange(60_000) + first) % 2, np.arange(60_000), criterion)
 
 
+@pytest.mark.parametrize(
+    ("labels", "scores", "weights", "options", "wanted"),
+    [
+        ([1, 0, 0], [0, 0, 1], [1e200, 1e200, 1e-200], {"criterion": "mcc"}, 1),
+        ([1, 0, 1, 0], [3, 2, 1, 0], [1e-200, 1e-200, 1e200, 1e200], {"criterion": "precision"}, 3),
+        ([0, 1, 0], [2, 1, 0], [1e-200, 1e-200, 1e200], {"criterion": "f1"}, 1),
+        ([1, 0, 1, 0], [3, 2, 1, 0], [1e-310] * 4, {"prevalence": 0.2, "min_precision": 0.5}, 3),
+        ([0, 1, 1, 0], [3, 2, 1, 0], [5e-324] * 4, {"prevalence": 0.2, "min_precision": 0.3}, 1),
+    ],
+)
+def test_weights_of_any_size_choose_exactly(backend, labels, scores, weights, options, wanted):
+    found = backend.best_threshold(labels, scores, sample_weight=weights, **options)
+    assert found.threshold == wanted
+
+
 def test_of_tied_cuts_the_highest_wins(backend):
     assert backend.best_threshold([1, 0] * 3, [0.9, 0.8, 0.7, 0.6, 0.5, 0.4]).threshold == 0.9
 

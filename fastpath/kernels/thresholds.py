@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
+
 import numpy as np
 
 from refimpl.goals import CRITERIA, NEAR_BEST, Goal
+from refimpl.ratios import as_whole
 
 from .. import threads
 from ..jit import Array, kernel
@@ -12,18 +15,21 @@ from ..ranking.points import Ranking, Stretch
 
 _F1, _MCC, _PRECISION = map(CRITERIA.index, ("f1", "mcc", "precision"))
 
+# A positive counts for a³ where a negative counts for b³·c. One float could not hold their ratio.
+Tilt = tuple[float, float, float]
+
 
 def shortlist(ranking: Ranking, goal: Goal) -> list[tuple[float, float, float]]:
     totals = ranking.positives, ranking.negatives
     criterion = CRITERIA.index(goal.criterion)
-    shares, floors, worth = goal.class_shares(*totals), goal.floors(), goal.class_worth(*totals)
+    slopes, tilt, floors = _slopes(goal, totals), _tilt(goal, totals), goal.floors()
     best_so_far = [-np.inf]  # spares later stretches their lists; it cannot change the result
 
     def search(points: Stretch, place: int) -> tuple[float, list[tuple[float, tuple]]]:
         merits = np.empty(len(points.tp))
-        _merits(points.tp, points.fp, totals, criterion, shares, merits)
+        _merits(points.tp, points.fp, totals, criterion, slopes, tilt, merits)
         if max(floors) > 0:
-            _strike_below_floors(points.tp, points.fp, totals, floors, worth, merits)
+            _strike_below_floors(points.tp, points.fp, totals, floors, tilt, merits)
         best = float(np.fmax.reduce(merits, initial=-np.inf))
         if best < best_so_far[0] - NEAR_BEST:
             return best, []
@@ -38,31 +44,57 @@ def shortlist(ranking: Ranking, goal: Goal) -> list[tuple[float, float, float]]:
     return [point for _, points in found for merit, point in points if merit >= least]
 
 
+def _slopes(goal: Goal, totals: tuple[float, float]) -> tuple[float, float]:
+    """What recall adds to a merit that is linear in the rates, and what the FPR takes from it."""
+    if goal.criterion != "cost":
+        return float(goal.criterion != "specificity"), float(goal.criterion != "recall")
+    positives, negatives = goal.odds or as_whole(totals)
+    up, across = positives * goal.costs[1], negatives * goal.costs[0]
+    return up / (up + across), across / (up + across)
+
+
+def _tilt(goal: Goal, totals: tuple[float, float]) -> Tilt:
+    if goal.odds is None:
+        return 1.0, 1.0, 1.0
+    worth = Fraction(totals[0]) / Fraction(totals[1]) / Fraction(*goal.odds)  # of a negative
+    power = (worth.numerator.bit_length() - worth.denominator.bit_length()) // 3
+    power = min(max(power, -1000), 1000)
+    return 2.0 ** max(0, -power), 2.0 ** max(0, power), float(worth / Fraction(8) ** power)
+
+
+@kernel(inline=True)
+def _precision(tp: float, fp: float, tilt: Tilt) -> float:
+    """Counts are only ever scaled up, so even the lightest keeps its digits."""
+    a, b, c = tilt
+    if a == b == c:
+        return tp / (tp + fp)
+    return 1 / (1 + fp * b * b * b / (tp * a * a * a) * c)
+
+
 @kernel
 def _merits(
     tps: Array,
     fps: Array,
     totals: tuple[float, float],
     criterion: int,
-    shares: tuple[float, float],
+    slopes: tuple[float, float],
+    tilt: Tilt,
     merits: Array,
 ) -> None:
-    """Merits up to a constant, from rates, which cannot overflow. NaN where undefined."""
-    (positives, negatives), (up, across) = totals, shares
+    """Merits up to a constant, from shares, which cannot overflow. NaN where undefined."""
+    positives, negatives = totals
     for i in range(len(merits)):
-        recall, fpr = tps[i] / positives, fps[i] / negatives
-        tp, fp = up * recall, across * fpr
+        tp, fp = tps[i], fps[i]
+        recall, precision = tp / positives, _precision(tp, fp, tilt)
         if criterion == _F1:
-            merits[i] = 2 * tp / (tp + fp + up)
+            merits[i] = 2 * recall * precision / (recall + precision) if precision > 0 else 0.0
         elif criterion == _PRECISION:
-            merits[i] = tp / (tp + fp)
-        elif criterion == _MCC:
-            cleared = up * ((positives - tps[i]) / positives)
-            cleared += across * ((negatives - fps[i]) / negatives)
-            gain = recall - fpr
-            merits[i] = gain * abs(gain) * (up / (tp + fp)) * (across / cleared)
+            merits[i] = precision
+        elif criterion == _MCC:  # its square is informedness times markedness
+            markedness = precision - _precision(positives - tp, negatives - fp, tilt)
+            merits[i] = (recall - fp / negatives) * abs(markedness)
         else:
-            merits[i] = tp - fp
+            merits[i] = slopes[0] * recall - slopes[1] * (fp / negatives)
 
 
 @kernel
@@ -71,14 +103,14 @@ def _strike_below_floors(
     fps: Array,
     totals: tuple[float, float],
     floors: tuple[float, float, float],
-    worth: tuple[float, float],
+    tilt: Tilt,
     merits: Array,
 ) -> None:
-    (positives, negatives), (up, across) = totals, worth
+    positives, negatives = totals
     for i in range(len(merits)):
         tp, fp = tps[i], fps[i]
         reaches = (tp / positives >= floors[0]) & ((negatives - fp) / negatives >= floors[2])
-        reaches &= (floors[1] <= 0) | (tp * up / (tp * up + fp * across) >= floors[1])
+        reaches &= (floors[1] <= 0) | (_precision(tp, fp, tilt) >= floors[1])
         merits[i] = merits[i] if reaches else np.nan
 
 

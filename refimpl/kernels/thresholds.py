@@ -13,14 +13,15 @@ def shortlist(ranking: Ranking, goal: Goal) -> list[tuple[float, float, float]]:
     """
     positives, negatives = ranking.positives, ranking.negatives
     least_recall, least_precision, least_specificity = goal.floors()
-    up, across = goal.class_worth(positives, negatives)
+    precision = goal._replace(criterion="precision").merit
     merits = []
     for threshold, tp, fp in zip(*ranking):
         if tp / positives < least_recall or (negatives - fp) / negatives < least_specificity:
             continue
-        found, flagged = tp * up, tp * up + fp * across
-        if least_precision > 0 and not (flagged and found / flagged >= least_precision):
-            continue
+        if least_precision > 0:
+            found, flagged = precision(tp, fp, positives, negatives)
+            if not flagged or found / flagged < least_precision:
+                continue
         numerator, denominator = goal.merit(tp, fp, positives, negatives)
         if denominator:
             merits.append((numerator / denominator, (threshold, tp, fp)))
