@@ -12,6 +12,7 @@ from .counts import FREE_OF_PREVALENCE, RATES, Confusion, Interval
 from .curves import require_classes, require_positives
 from .delong import require_two_of_each
 from .percentiles import Clusters, guarded_interval, percentile_interval
+from .ratios import as_whole
 from .values import Column, Kernels, Label, as_setting
 
 AREAS = ("roc_auc", "average_precision")
@@ -121,6 +122,7 @@ class Draws:
         self._by_row = clusters is None
         self._threshold, self._plan, self._kernels = threshold, plan, kernels
         self._attempts: dict[bool, list[tuple[float, ...]]] = {True: [], False: []}
+        self._tables: dict[bool, list[Confusion]] = {True: [], False: []}
 
     def interval(self, metric: str, estimate: float, guarded: bool = True) -> Interval:
         """Ask for the areas before any rate, since a rate's rounds do not measure them."""
@@ -141,7 +143,7 @@ class Draws:
         rounds, seed = self._plan.rounds, self._plan.seed
         # Fixing the class sizes would hide part of the doubt in a metric that depends on them.
         stratified = self._by_row and (metric == "roc_auc" or metric in FREE_OF_PREVALENCE)
-        attempts = self._attempts[stratified]
+        attempts, tables = self._attempts[stratified], self._tables[stratified]
         values: list[float] = []
         used = 0
         while len(values) < rounds:
@@ -152,9 +154,11 @@ class Draws:
             attempts += self._kernels.bootstrap.replicate(
                 self.sample, seed, new, stratified, metric, self._threshold
             )
-            for area, *counts in attempts[used:needed]:
-                value = area if metric in AREAS else getattr(Confusion._make(counts), metric)
-                if not math.isnan(value):
-                    values.append(value)
+            if metric in AREAS:
+                found = [row[0] for row in attempts[used:needed]]
+            else:
+                tables += [Confusion._make(as_whole(row[1:])) for row in attempts[len(tables) :]]
+                found = [getattr(table, metric) for table in tables[used:needed]]
+            values += [value for value in found if not math.isnan(value)]
             used = needed
         return values

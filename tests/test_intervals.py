@@ -126,6 +126,12 @@ def test_counts_are_repeated_rows_and_sampling_weights_are_free_of_scale(backend
         assert_same(interval(times * scale, "sampling"), sampled)
 
 
+@pytest.mark.parametrize("metric", ["roc_auc", "average_precision"])
+def test_a_round_that_misses_the_heavy_rows_is_measured_on_the_light_ones(metric):
+    options = {"sample_weight": [1e200, 1e-200, 1e-200, 5e-324] * 2, "weights_are": "sampling"}
+    assert_twins("bootstrap", LABELS, SCORES[::-1], metric, 50, level=0.5, near=1e-14, **options)
+
+
 def test_copies_within_a_cluster_add_no_certainty():
     labels, scores = simulated(300)
     alone = fastpath.bootstrap(labels, scores)

@@ -11,10 +11,13 @@ from refimpl.units import unit_for
 from .. import threads
 from ..jit import Array, kernel
 from ..ranking.points import add_carrying
-from .draws import draw, draw_below
+from .draws import draw
 
 _METRICS = {"roc_auc": 1, "average_precision": 2}
 _AUC, _AVERAGE_PRECISION = _METRICS.values()
+_BLOCK = 512
+
+_unit_for = kernel(unit_for)
 
 
 class Sample(NamedTuple):
@@ -93,11 +96,7 @@ def replicate(
     rows, weights = len(sample.falling), sample.weights
     flagged, edge = rows_at(sample, threshold)[:2], sample.positives if stratified else 0
     # Unweighted sums stay in integers, which add several times faster.
-    kind: type = np.int64
-    units: tuple[float, ...] = 1.0, 1.0
-    if weights is not None or sample.unit_of_row is not None:
-        kind, weights = np.float64, np.ones(rows) if weights is None else weights
-        units = tuple(unit_for(float(side.sum())) for side in np.split(weights, [sample.positives]))
+    kind = np.int64 if weights is None else np.float64
 
     def run(span: slice) -> None:
         _rounds(
@@ -110,7 +109,7 @@ def replicate(
             sample.edges,
             _METRICS.get(metric, 0),
             flagged,
-            units,
+            np.empty(_BLOCK, np.uint32),
             np.zeros(rows + 2, kind),
             results[span],
         )
@@ -130,7 +129,7 @@ def _rounds(
     edges: Array,
     metric: int,
     flagged: tuple[int, int],
-    units: tuple[float, float],
+    picks: Array,
     totals: Array,
     results: Array,
 ) -> None:
@@ -139,25 +138,31 @@ def _rounds(
     first = np.int64(0)  # a literal 0 would compile each callee a second time
     for i in range(len(results)):
         stream = draw(seed, first_attempt + i)
-        _draw_units(stream, first, times[:edge])
-        _draw_units(stream, edge, times[edge:])
+        _draw_units(stream, first, picks, times[:edge])
+        _draw_units(stream, edge, picks, times[edge:])
         results[i, 1], results[i, 3] = _sum_up(times, weights, unit_of_row, first, flagged[0], tp)
         results[i, 2], results[i, 4] = _sum_up(
             times, weights, unit_of_row, positives, flagged[1], fp
         )
         results[i, 0] = np.nan
         if metric == _AUC:
-            results[i, 0] = _area(tp, fp, edges, weights, units)
+            results[i, 0] = _area(tp, fp, edges, weights)
         elif metric == _AVERAGE_PRECISION:
-            results[i, 0] = _mean_precision(tp, fp, edges, units[0])
+            results[i, 0] = _mean_precision(tp, fp, edges)
 
 
 @kernel
-def _draw_units(stream: np.uint64, first_counter: int, times: Array) -> None:
+def _draw_units(stream: np.uint64, first_counter: int, picks: Array, times: Array) -> None:
     for unit in range(len(times)):
         times[unit] = 0
-    for i in range(len(times)):
-        times[np.uint64(draw_below(stream, first_counter + i, len(times)))] += 1
+    half, bound = np.uint64(32), np.uint64(np.uint32(len(times)))
+    for start in range(0, len(times), _BLOCK):
+        count = min(_BLOCK, len(times) - start)
+        for i in range(count):  # draw_below in halves of words, which are vectorised
+            bits = draw(stream, first_counter + start + i)
+            picks[i] = (bits >> half) * bound + (np.uint64(np.uint32(bits)) * bound >> half) >> half
+        for i in range(count):
+            times[picks[i]] += 1
 
 
 @kernel
@@ -165,47 +170,51 @@ def _sum_up(
     times: Array, weights: Any, unit_of_row: Any, first_row: int, flagged: int, totals: Array
 ) -> tuple[float, float]:
     """Running totals of one class's drawn weight, and that weight above and below the cut."""
+    running = totals[1:]
     if weights is None:
-        drawn, running = times[first_row:], totals[1:]
         count = 0
         for i in range(len(running)):
-            count += drawn[i]
+            count += _times_drawn(times, unit_of_row, first_row + i)
             running[i] = count
         return np.float64(totals[flagged]), np.float64(count - totals[flagged])
     total = lost = rest = rest_lost = 0.0
-    for i in range(len(totals) - 1):
-        row = first_row + i
-        if unit_of_row is None:
-            weight = times[row] * weights[row]
-        else:
-            weight = times[unit_of_row[row]] * weights[row]
+    for i in range(len(running)):
+        weight = _times_drawn(times, unit_of_row, first_row + i) * weights[np.uint64(first_row + i)]
         total, lost = add_carrying(total, lost, weight)
-        totals[i + 1] = total + lost
-        if i >= flagged:
+        running[i] = total + lost
+        if i >= flagged > 0:  # a difference of totals would lose a light remainder
             rest, rest_lost = add_carrying(rest, rest_lost, weight)
-    return np.float64(totals[flagged]), rest + rest_lost
+    return totals[flagged], rest + rest_lost if flagged else totals[-1]
 
 
 @kernel
-def _area(tp: Array, fp: Array, edges: Array, weights: Any, units: tuple[float, float]) -> float:
+def _times_drawn(times: Array, unit_of_row: Any, row: int) -> int:
+    if unit_of_row is None:
+        return times[np.uint64(row)]
+    return times[unit_of_row[np.uint64(row)]]
+
+
+@kernel
+def _area(tp: Array, fp: Array, edges: Array, weights: Any) -> float:
     above, through, after = edges[0], edges[1], tp[1:]
     if weights is None:
-        lost = 0
+        halves_lost = 0
         for i in range(len(above)):
-            lost += (after[i] - tp[i]) * (fp[above[i]] + fp[through[i]])
-        return (2 * tp[-1] * fp[-1] - lost) / (2 * tp[-1] * fp[-1])
-    (up, across), negatives, won = units, fp[-1], 0.0
+            halves_lost += (after[i] - tp[i]) * (fp[above[i]] + fp[through[i]])
+        return (2 * tp[-1] * fp[-1] - halves_lost) / (2 * tp[-1] * fp[-1])
+    up, across, negatives = _unit_for(tp[-1]), _unit_for(fp[-1]), fp[-1]
+    won = lost = 0.0
     for i in range(len(above)):
-        below = (negatives - fp[above[i]]) + (negatives - fp[through[i]])
-        won += (after[i] - tp[i]) * up * (below * across)
-    square = 2 * (tp[-1] * up) * (negatives * across)
-    return min(1.0, won / square) if square else np.nan
+        weight, higher, not_lower = (after[i] - tp[i]) * up, fp[above[i]], fp[through[i]]
+        won += weight * (((negatives - higher) + (negatives - not_lower)) * across)
+        lost += weight * ((higher + not_lower) * across)
+    return won / (won + lost)
 
 
 @kernel
-def _mean_precision(tp: Array, fp: Array, edges: Array, up: float) -> float:
+def _mean_precision(tp: Array, fp: Array, edges: Array) -> float:
     through, own, after = edges[1], edges[2], tp[1:]
-    total = 0.0
+    total, up = 0.0, _unit_for(np.float64(tp[-1]))
     for i in range(len(own)):
         found = np.float64(tp[own[i]])
         total += (after[i] - tp[i]) * up * (found / max(found + fp[through[i]], 5e-324))
