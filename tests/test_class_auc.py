@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn import metrics
 
 from .scores import rows
 from .twins import assert_twins
@@ -23,6 +24,18 @@ def test_twins_agree(average, pieces, case, classes, order):
 
 def test_rows_need_not_sum_to_one(backend):
     assert backend.multiclass_auc(TRUTH, LOGITS, labels=[0, 1, 2]) == pytest.approx(5 / 6)
+
+
+def test_hand_and_till_matches_scikit_learn_on_uneven_classes(backend):
+    random = np.random.default_rng(0)
+    truth = random.integers(1, 50, 400) ** 2 // 400
+    scores = random.integers(1, 5, (400, 7)) + np.eye(7)[truth]
+    scores /= scores.sum(axis=1, keepdims=True)
+    wanted = metrics.roc_auc_score(truth, scores, multi_class="ovo")
+    assert backend.multiclass_auc(truth, scores, average="hand_till") == pytest.approx(
+        wanted, 1e-12
+    )
+    assert backend.multiclass_auc(truth, np.eye(7)[truth], average="hand_till") == 1
 
 
 def test_a_table_names_its_own_columns(backend):

@@ -66,6 +66,28 @@ def test_sorted_input_gives_the_same_auc(shape, order, monkeypatch):
     assert tm.roc_auc(labels[rows], scores[rows]) == refimpl.roc_auc(labels, scores)
 
 
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("rare", [True, False])
+def test_a_rare_class_gives_the_same_auc(shape, rare, monkeypatch):
+    monkeypatch.setattr(threads, "ROWS_PER_PIECE", 5000)
+    labels, scores = simulated(20_000, shape)
+    labels &= np.arange(20_000) % 20 == 0
+    scores[:400] = np.resize(scores[labels][-3:], 400)  # ties within the class, and across
+    assert_twins("roc_auc", labels == rare, scores, rel=0)
+
+
+@pytest.mark.parametrize("tie", [2, 63, 64, 65, 200])
+def test_ties_of_any_length_count_one_half(tie):
+    assert_twins("roc_auc", simulated(1000)[0], np.arange(1000) // tie - 2, rel=0)
+
+
+def test_perfect_scores_have_an_auc_of_exactly_one_under_any_weights(backend):
+    for seed in range(20):
+        weights, scores = np.random.default_rng(seed).random((2, 50))
+        assert backend.roc_auc(scores > 0.5, scores, sample_weight=weights) == 1
+        assert backend.roc_auc(scores < 0.5, scores, sample_weight=weights) == 0
+
+
 @given(rows(weighted=False))
 def test_auc_is_the_share_of_pairs_in_order(backend, case):
     labels, scores, _ = case

@@ -43,12 +43,7 @@ def against_rest(codes: Array, columns: Array, weights: Array | None) -> Array:
 def against_each(
     codes: Array, columns: Array, weights: Array | None, present: list[int]
 ) -> list[float]:
-    rows_of = rows_by_code(codes, len(columns))
-
-    def area(pair: tuple[int, int]) -> float:
-        own, rival = pair
-        rows = np.concatenate((rows_of[own], rows_of[rival]))
-        flags = np.arange(len(rows)) < len(rows_of[own])
-        return area_of_rows(flags, columns[own][rows], None if weights is None else weights[rows])
-
-    return threads.run_all(area, [(a, b) for a in present for b in present if a != b])
+    """Once every class weighs the same, the mean against each rival is one AUC against all."""
+    totals = np.array(support(codes, weights, len(columns)))
+    shares = (1.0 if weights is None else weights) / np.where(totals, totals, 1.0)[codes]
+    return threads.run_all(lambda own: area_of_rows(codes == own, columns[own], shares), present)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ..jit import Array, kernel
 from ..ranking.buckets import deal
 from ..ranking.keys import ONE
 from ..ranking.ordering import sort_pieces
-from ..ranking.points import Ranking
+from ..ranking.points import Ranking, survey
 
 
 def placement_squares(ranking: Ranking, auc: float) -> tuple[float, float]:
@@ -38,15 +39,18 @@ def _term(before: float, after: float, placement: float, auc: float) -> float:
 def paired_moments(
     flags: Array, scores_a: Array, scores_b: Array
 ) -> list[tuple[int, float, float]]:
-    rows, gaps = np.arange(len(flags), dtype=np.float64), np.zeros(len(flags))
+    """Each sort carries along what the next step needs, so no row is ever looked up."""
     positives = int(np.count_nonzero(flags))
     sizes = positives, len(flags) - positives
-    _add_pairs_won(flags, scores_a, rows, sizes[1], 1.0, gaps)
-    _add_pairs_won(flags, scores_b, rows, sizes[1], -1.0, gaps)
+    flags, carried, won_a = _pairs_won(
+        flags, scores_a, scores_b.astype(float, copy=False), sizes[1]
+    )
+    scores_b = carried.astype(scores_b.dtype, copy=False)
+    flags, won_a, won_b = _pairs_won(flags, scores_b, won_a, sizes[1])
 
     def sums(means: tuple[float, ...], power: int) -> list[float]:
         parts = threads.run_all(
-            lambda span: _deviations(flags[span], gaps[span], means[0], means[1], power),
+            lambda span: _deviations(flags[span], won_a[span], won_b[span], *means, power),
             threads.spans(len(flags)),
         )
         return [math.fsum(side) for side in zip(*parts)]
@@ -56,50 +60,55 @@ def paired_moments(
     return list(zip(sizes, totals, sums(means, 2)))
 
 
-def _add_pairs_won(
-    flags: Array, scores: Array, rows: Array, negatives: int, sign: float, gaps: Array
-) -> None:
-    pieces = sort_pieces(deal(flags, scores, rows), lambda piece: (piece, _positives(piece.keys)))
-    placed, tp, fp = [], 0, 0
-    for piece, positives in pieces:
-        placed.append((piece.keys, piece.payload, tp, negatives - fp))
-        tp, fp = tp + positives, fp + len(piece.keys) - positives
-    threads.run_all(lambda piece: _add_to_rows(*piece, sign, gaps), placed)
+def _pairs_won(
+    flags: Array, scores: Array, payload: Array, negatives: int
+) -> tuple[Array, Any, Array]:
+    """The flags, the payload, and the pairs that each row wins, all in order of score."""
+    dealt = deal(flags, scores, payload)
+    flags, won = np.empty_like(flags), np.empty(len(flags))
+    parts, start, tp = [], 0, 0
+    for keys, positives in sort_pieces(dealt, lambda p: (p.keys, survey(p.keys, False)[3])):
+        rows = slice(start, start + len(keys))
+        parts.append((keys, tp, negatives - (start - tp), flags[rows], won[rows]))
+        start, tp = rows.stop, tp + positives
+    threads.run_all(lambda part: _place(*part), parts)
+    return flags, dealt.payload, won
 
 
 @kernel
-def _positives(keys: Array) -> int:
-    count = 0
-    for i in range(len(keys)):
-        count += keys[i] & ONE == ONE
-    return count
+def _place(keys: Array, above: int, below: int, flags: Array, won: Array) -> None:
+    """`above` counts the positives before these keys, and `below` the negatives from here on.
 
-
-@kernel
-def _add_to_rows(
-    keys: Array, rows: Array, above: int, below: int, sign: float, gaps: Array
-) -> None:
-    """`above` counts the positives before these keys, and `below` the negatives from here on."""
-    start = 0
-    while start < len(keys):
-        stop, positives = start + 1, int(keys[start] & ONE == ONE)
-        while stop < len(keys) and keys[stop] | ONE == keys[start] | ONE:
-            positives += keys[stop] & ONE == ONE
-            stop += 1
-        negatives = stop - start - positives
-        of_negative, of_positive = 2 * above + positives, 2 * below - negatives
-        for i in range(start, stop):
-            halves = of_negative + np.int64(keys[i] & ONE) * (of_positive - of_negative)
-            gaps[np.int64(rows[i])] += sign * halves / 2
-        above, below, start = above + positives, below - negatives, stop
+    A row wins the mean of what it would as the first of its tie, and as the last.
+    """
+    previous, at_edge = np.uint64(0), (above, below)
+    for row in range(len(keys)):
+        flag = int(keys[row] & ONE == ONE)
+        at_edge = (above, below) if keys[row] | ONE != previous else at_edge
+        flags[row], won[row] = flag, at_edge[0] + flag * (at_edge[1] - at_edge[0])
+        above, below, previous = above + flag, below + flag - 1, keys[row] | ONE
+    previous = np.uint64(0)
+    for row in range(len(keys) - 1, -1, -1):
+        flag = int(keys[row] & ONE == ONE)
+        at_edge = (above, below) if keys[row] | ONE != previous else at_edge
+        won[row] = (won[row] + (at_edge[0] + flag * (at_edge[1] - at_edge[0]))) / 2
+        above, below, previous = above - flag, below + 1 - flag, keys[row] | ONE
 
 
 @kernel(reassociate=True)
-def _deviations(flags: Array, gaps: Array, mean: float, other_mean: float, power: int) -> tuple:
+def _deviations(
+    flags: Array, won_a: Array, won_b: Array, mean: float, other_mean: float, power: int
+) -> tuple:
     of_positives = of_negatives = 0.0
-    for i in range(len(gaps)):
-        deviation = gaps[i] - (mean if flags[i] else other_mean)
+    for i in range(len(flags)):
+        deviation = _deviation(won_a[i], won_b[i], mean if flags[i] else other_mean)
         term = deviation if power == 1 else deviation * deviation
         of_positives += term if flags[i] else 0.0
         of_negatives += 0.0 if flags[i] else term
     return of_positives, of_negatives
+
+
+@kernel
+def _deviation(won_a: float, won_b: float, mean: float) -> float:
+    """Apart from its caller, which could reorder it and round away the small gap."""
+    return (won_a - won_b) - mean

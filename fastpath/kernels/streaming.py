@@ -11,7 +11,7 @@ from ..batches import joined
 from ..jit import Array, kernel
 from ..ranking.buckets import deal
 from ..ranking.keys import ONE, score_of
-from ..ranking.ordering import sort_pieces
+from ..ranking.ordering import Piece, sort_pieces
 from ..ranking.points import add_carrying
 
 
@@ -24,44 +24,52 @@ def condense(batches: list[Any]) -> tuple[Array, Array, Array]:
     flags, scores, weights = joined(batches)
     if not len(flags):
         return flags, scores, np.empty(0)
-    measured = sort_pieces(
-        deal(flags, scores, weights), lambda piece: (piece, _add_up(*piece, None))
-    )
-    ends = np.cumsum([0, *(count for _, count in measured)]).tolist()
-    rows = np.empty(ends[-1], np.bool_), np.empty(ends[-1], scores.dtype), np.empty(ends[-1])
+    pieces = sort_pieces(deal(flags, scores, weights), _condensed)
+    ends = np.cumsum([0, *(len(piece.keys) for piece in pieces)]).tolist()
+    flags, scores, totals = (np.empty(ends[-1], kind) for kind in (bool, scores.dtype, float))
 
     def fill(i: int) -> None:
-        _add_up(*measured[i][0], tuple(column[ends[i] : ends[i + 1]] for column in rows))
+        rows = slice(ends[i], ends[i + 1])
+        _unpack(pieces[i].keys, pieces[i].is_negative, flags[rows], scores[rows])
+        totals[rows] = pieces[i].payload
 
-    threads.run_all(fill, range(len(measured)))
-    return rows
+    threads.run_all(fill, range(len(pieces)))
+    return flags, scores, totals
+
+
+def _condensed(piece: Piece) -> Piece:
+    weights = np.ones(len(piece.keys)) if piece.payload is None else piece.payload
+    rows = _add_up(piece.keys, weights)
+    return Piece(piece.keys[:rows], weights[:rows], piece.is_negative)
 
 
 @kernel
-def _add_up(keys: Array, weights: Any, is_negative: bool, rows: Any) -> np.int64:
-    """Fill in the condensed rows, if given, and count them. Tied keys come in any order."""
-    count = np.uint64(0)
+def _add_up(keys: Array, weights: Array) -> np.int64:
+    """Condense the rows in place, and count those that are left. Tied keys come in any order."""
+    rows = np.uint64(0)
     positive = negative = positive_lost = negative_lost = 0.0
     for row in range(len(keys)):
-        key, weight = keys[row], 1.0 if weights is None else weights[row]
-        is_last = row + 1 == len(keys) or keys[row + 1] | ONE != key | ONE
+        key, weight = keys[row], weights[row]
+        is_last = row + 1 == len(keys) or keys[row + 1] ^ key > ONE
         if is_last and positive + negative == 0:  # alone, so there is no need to branch on class
-            count = _put(rows, count, key & ONE, score_of(key, is_negative), weight)
+            keys[rows], weights[rows] = key, weight
+            rows += np.uint64(weight > 0)
             continue
         share = weight * np.int64(key & ONE)
         positive, positive_lost = add_carrying(positive, positive_lost, share)
         negative, negative_lost = add_carrying(negative, negative_lost, weight - share)
         if is_last:
-            count = _put(rows, count, False, score_of(key, is_negative), negative + negative_lost)
-            count = _put(rows, count, True, score_of(key, is_negative), positive + positive_lost)
+            if negative:
+                keys[rows], weights[rows] = key & ~ONE, negative + negative_lost
+                rows += ONE
+            if positive:
+                keys[rows], weights[rows] = key | ONE, positive + positive_lost
+                rows += ONE
             positive = negative = positive_lost = negative_lost = 0.0
-    return np.int64(count)
+    return np.int64(rows)
 
 
 @kernel
-def _put(rows: Any, at: np.uint64, flag: Any, score: float, weight: float) -> np.uint64:
-    if weight == 0:
-        return at
-    if rows is not None:
-        rows[0][at], rows[1][at], rows[2][at] = flag, score, weight
-    return at + ONE
+def _unpack(keys: Array, is_negative: bool, flags: Array, scores: Array) -> None:
+    for row in range(len(keys)):
+        flags[row], scores[row] = keys[row] & ONE, score_of(keys[row], is_negative)

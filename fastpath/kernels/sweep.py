@@ -21,17 +21,22 @@ def rank(flags: Array, scores: Array, weights: Array | None) -> Ranking:
 
 def area(ranking: Ranking) -> float:
     up, across = unit_for(ranking.positives), unit_for(ranking.negatives)
-    square = ranking.negatives * across * (ranking.positives * up)
-    parts = ranking.walk(lambda points, _: _trapezoids(points.tp, points.fp, up, across))
-    return min(1.0, math.fsum(parts) / square) if square else math.nan
+    parts = ranking.walk(
+        lambda points, _: _trapezoids(points.tp, points.fp, ranking.positives, up, across)
+    )
+    under, over = (math.fsum(part[side] for part in parts) for side in (0, 1))
+    return under / (under + over) if under + over else math.nan
 
 
 @kernel(reassociate=True)
-def _trapezoids(tp: Array, fp: Array, up: float, across: float) -> float:
-    total = 0.0
+def _trapezoids(tp: Array, fp: Array, top: float, up: float, across: float) -> tuple[float, float]:
+    """Twice the area under the curve, and twice that over it."""
+    under = over = 0.0
     for i in range(len(tp) - 1):
-        total += _scaled(fp[i + 1], -fp[i], across) * _scaled(tp[i], tp[i + 1], up)
-    return total / 2
+        width = _scaled(fp[i + 1], -fp[i], across)
+        under += width * _scaled(tp[i], tp[i + 1], up)
+        over += width * _scaled(2 * top, -_scaled(tp[i], tp[i + 1], 1.0), up)
+    return under, over
 
 
 @kernel

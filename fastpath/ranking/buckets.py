@@ -11,13 +11,16 @@ import numpy as np
 
 from .. import threads
 from ..jit import Array, kernel
-from .keys import KEY_TYPES, ONE, bit_length, key_of, prefetch_line_after
+from .cells import Cells, cell_at, draw_cells, offset_of
+from .keys import KEY_TYPES, ONE, key_of, prefetch_line_after
 
 ROWS_PER_BUCKET = 12_000
+_FEW_ROWS = 1 << 17
 _MOST_BUCKETS = 2048  # more would spread the writes over more lines than the cache has
 _SAMPLE_PER_BUCKET = 24
-_ZONE_BITS = 12
 _BLOCK = 256
+# Steps of the golden ratio: however many are taken, they spread evenly from 0 to 1.
+_EVEN_SHARES = np.modf(np.arange(_MOST_BUCKETS * _SAMPLE_PER_BUCKET) * (5**0.5 - 1) / 2)[0]
 
 
 class Buckets(NamedTuple):
@@ -31,10 +34,11 @@ class Buckets(NamedTuple):
 
 def is_small(rows: int) -> bool:
     """Whether the rows fit in cache as they are."""
-    return rows <= min(4 * ROWS_PER_BUCKET, threads.ROWS_PER_PIECE)
+    return rows <= min(_FEW_ROWS, threads.ROWS_PER_PIECE)
 
 
-def deal(flags: Array, scores: Array, payload: Array | None) -> Buckets:
+def deal(flags: Array, scores: Array, payload: Array | None, thrifty: bool = False) -> Buckets:
+    """`thrifty` finds each row's bucket twice, where keeping it would take two bytes a row."""
     rows = len(scores)
     keys = np.empty(rows, KEY_TYPES[scores.itemsize])
     moved = None if payload is None else np.empty(rows)
@@ -43,48 +47,59 @@ def deal(flags: Array, scores: Array, payload: Array | None) -> Buckets:
         _deal_by_sign(flags, scores, payload, keys, moved, bounds)
         return Buckets(keys, moved, bounds, 1)
 
-    ranges = draw_ranges(scores)
+    ranges, first_negative = draw_ranges(scores)
     spans = spans_of(rows)
-    sizes = np.array(threads.run_all(lambda span: look_up(scores[span], ranges)[1], spans))
+    kept = None if thrifty else np.empty(rows, np.uint16)
+
+    def count_span(span: slice) -> Array:
+        homes, sizes = look_up(scores[span], ranges)
+        if kept is not None:
+            kept[span] = homes
+        return sizes
+
+    sizes = np.array(threads.run_all(count_span, spans))
     bounds = np.concatenate(([0], sizes.sum(axis=0).cumsum()))
     cursors = sizes.cumsum(axis=0) - sizes + bounds[:-1]
 
     def deal_span(i: int) -> None:
         span = spans[i]
         part = None if payload is None else payload[span]
-        homes, _ = look_up(scores[span], ranges)  # again, since keeping them would cost memory
+        homes = look_up(scores[span], ranges)[0] if kept is None else kept[span]
         scatter(flags[span], scores[span], part, homes, cursors[i], keys, moved)
 
     threads.run_all(deal_span, range(len(spans)))
-    return Buckets(keys, moved, bounds, ranges.first_negative)
+    return Buckets(keys, moved, bounds, first_negative)
 
 
 def spans_of(rows: int) -> list[slice]:
     return threads.spans(rows, min(threads.ROWS_PER_PIECE // 2, (rows + 1) // 2))
 
 
+def sample_of(scores: Array, size: int) -> Array:
+    """Scores from all along the rows, unevenly spaced so that no period in them is met."""
+    return scores[(_EVEN_SHARES[:size] * len(scores)).astype(np.intp)]
+
+
 class Ranges(NamedTuple):
     buckets: int
-    first_negative: int
-    limits: tuple[np.uint64, ...]  # the sample's lowest and highest key, and the shift to a zone
-    zones: Array
+    cells: Cells
     table: Array  # each cell's bucket
 
 
-def draw_ranges(scores: Array) -> Ranges:
+def draw_ranges(scores: Array) -> tuple[Ranges, int]:
+    """The ranges, and the bucket from which on scores are negative."""
     wanted = min(_MOST_BUCKETS, len(scores) // min(ROWS_PER_BUCKET, threads.ROWS_PER_PIECE) + 1)
-    sample = np.empty(wanted * _SAMPLE_PER_BUCKET, np.uint64)
-    zones = np.zeros(1 << _ZONE_BITS, np.int64)
-    table = np.zeros(len(zones) + 2 * len(sample), np.uint16)
-    *limits, first_negative = _draw_ranges(scores, sample, zones, table)
-    return Ranges(wanted + 1, first_negative, tuple(map(np.uint64, limits)), zones, table)
+    cells, before = draw_cells(sample_of(scores, wanted * _SAMPLE_PER_BUCKET))
+    # Counting from its middle gives a crowded cell a bucket of its own.
+    table = (before[:-1] + before[1:]) // (2 * _SAMPLE_PER_BUCKET)
+    ranges = Ranges(wanted + 2, cells, table.astype(np.uint16))
+    return ranges, int(look_up(np.zeros(1, scores.dtype), ranges)[0][0])
 
 
 def look_up(scores: Array, ranges: Ranges) -> tuple[Array, Array]:
     """Each row's bucket, and the number of rows in each bucket."""
     homes, sizes = np.empty(len(scores), np.uint16), np.zeros(ranges.buckets, np.int64)
-    offsets = np.empty(_BLOCK, np.uint64)
-    _look_up(scores, *ranges.limits, ranges.zones, ranges.table, offsets, homes, sizes)
+    _look_up(scores, *ranges.cells, ranges.table, np.empty(_BLOCK, np.uint64), homes, sizes)
     return homes, sizes
 
 
@@ -92,54 +107,22 @@ def look_up(scores: Array, ranges: Ranges) -> tuple[Array, Array]:
 def _deal_by_sign(
     flags: Array, scores: Array, payload: Any, keys: Array, moved: Any, bounds: Array
 ) -> None:
-    front, back = np.uint64(0), np.uint64(len(scores) - 1)
-    for row in range(len(scores)):
+    front, back, negatives = np.uint64(0), np.uint64(len(scores) - 1), np.int64(0)
+    for row in range(len(scores)):  # vectorised, and all that probabilities need
         key, is_negative = key_of(scores[row])
-        at = front + is_negative * (back - front)
+        keys[row] = key << ONE | np.uint64(flags[row])
+        negatives += np.int64(is_negative)
+        if payload is not None:
+            moved[row] = payload[row]
+    for row in range(len(scores) if negatives else 0):
+        key, is_negative = key_of(scores[row])
+        at = front ^ (front ^ back) & -is_negative
         keys[at] = key << ONE | np.uint64(flags[row])
         if payload is not None:
             moved[at] = payload[row]
         front += ONE - is_negative
         back -= is_negative
-    bounds[0], bounds[1], bounds[2] = 0, front, len(scores)
-
-
-@kernel
-def _cell(offset: np.uint64, zone_shift: np.uint64, zones: Array) -> np.uint64:
-    """The sample's keys are cut into equal zones, and each zone into cells, more if it is busy."""
-    zone = zones[offset >> zone_shift]
-    return np.uint64(zone >> 6) + (offset >> np.uint64(zone & 63))
-
-
-@kernel
-def _draw_ranges(scores: Array, sample: Array, zones: Array, buckets: Array) -> Any:
-    """Fill in the zones and each cell's bucket; return low, high, zone shift and first negative."""
-    stride = max(1, len(scores) // len(sample))
-    low = high = key_of(scores[0])[0]
-    for i in range(len(sample)):
-        sample[i] = key_of(scores[(i * stride + i * 40503 % stride) % len(scores)])[0]
-        low, high = min(low, sample[i]), max(high, sample[i])
-    zone_shift = max(0, bit_length(high - low) - _ZONE_BITS)
-
-    for key in sample:
-        zones[(key - low) >> np.uint64(zone_shift)] += 1
-    cells = 0
-    for zone in range(np.int64((high - low) >> np.uint64(zone_shift)) + 1):
-        cell_bits = min(zone_shift, bit_length(np.uint64(zones[zone])))
-        zones[zone] = (cells - (zone << cell_bits)) << 6 | (zone_shift - cell_bits)
-        cells += 1 << cell_bits
-
-    for key in sample:
-        buckets[_cell(key - low, np.uint64(zone_shift), zones)] += 1
-    seen = 0
-    for cell in range(cells):
-        size = buckets[cell]
-        # Counting from its middle gives a crowded cell a bucket of its own.
-        buckets[cell] = min(len(sample) - 1, seen + size // 2) // _SAMPLE_PER_BUCKET
-        seen += size
-    below_zero = min(max(ONE << np.uint64(8 * scores.itemsize - 1), low), high) - low
-    first_negative = 1 + buckets[_cell(below_zero, np.uint64(zone_shift), zones)]
-    return low, high, zone_shift, np.int64(first_negative)
+    bounds[0], bounds[1], bounds[2] = 0, len(scores) - negatives, len(scores)
 
 
 @kernel
@@ -159,9 +142,9 @@ def _look_up(
         for row in range(len(block)):  # a loop of its own, so that it is vectorised
             key, is_negative = key_of(block[row])
             # The sign moves a row on by one bucket, so that no bucket holds both signs.
-            offsets[row], found[row] = min(max(key, low), high) - low, is_negative
+            offsets[row], found[row] = offset_of(key, low, high), is_negative
         for row in range(len(block)):
-            found[row] += table[_cell(offsets[row], zone_shift, zones)]
+            found[row] += table[cell_at(offsets[row], zone_shift, zones)]
         for row in range(len(block)):
             sizes[found[row]] += 1
 

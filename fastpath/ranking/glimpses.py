@@ -13,7 +13,7 @@ import numpy as np
 
 from .. import threads
 from ..jit import Array, kernel
-from .buckets import deal, draw_ranges, look_up, scatter, spans_of
+from .buckets import deal, draw_ranges, look_up, sample_of, scatter, spans_of
 from .keys import KEY_TYPES
 from .ordering import bucket_groups, sort_pieces
 from .radix import sort_buckets
@@ -25,11 +25,13 @@ _GLANCE = 4096
 
 def glimpse_sorted(flags: Array, scores: Array, look: Callable[[Array], Result]) -> list[Result]:
     """`look` at each piece of packed keys, from the highest scores to the lowest."""
-    ranges = draw_ranges(scores)
+    ranges, first_negative = draw_ranges(scores)
     if len(scores) > threads.ROWS_PER_PIECE:
-        glance = scores[:: len(scores) // _GLANCE + 1].copy()
+        glance = sample_of(scores, _GLANCE)
         if look_up(glance, ranges)[1].max() > len(glance) / 32:  # too crowded to gather a copy of
-            return sort_pieces(deal(flags, scores, None), lambda piece: look(piece.keys))
+            return sort_pieces(
+                deal(flags, scores, None, thrifty=True), lambda piece: look(piece.keys)
+            )
     keys = np.empty(len(scores), KEY_TYPES[scores.itemsize])
 
     def deal_span(span: slice) -> Array:
@@ -48,7 +50,7 @@ def glimpse_sorted(flags: Array, scores: Array, look: Callable[[Array], Result])
         sort_buckets(gathered, None, bounds[first : last + 1] - bounds[first])
         return look(gathered)
 
-    return threads.run_all(visit, bucket_groups(bounds.tolist(), ranges.first_negative))
+    return threads.run_all(visit, bucket_groups(bounds.tolist(), first_negative))
 
 
 @kernel

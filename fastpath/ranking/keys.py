@@ -2,7 +2,8 @@
 
 A key is the score's bits, turned so that a higher score is a smaller integer. A packed key
 gives up the sign bit to make room for the class in its lowest bit, so negative scores must be
-kept apart from the others.
+kept apart from the others. Zero counts as negative: among probabilities, its key would lie far
+from the rest, and waste the bits that they are sorted on.
 """
 
 from __future__ import annotations
@@ -22,11 +23,11 @@ ONE = np.uint64(1)
 
 @intrinsic
 def key_of(_: Any, score: Any) -> Any:
-    """The key as a uint64, and whether the score is negative as 0 or 1. -0.0 is 0.0."""
+    """The key as a uint64, and whether the score is negative as 0 or 1. 0.0 is -0.0."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         word, top = ir.IntType(score.bitwidth), score.bitwidth - 1
-        bits = builder.bitcast(builder.fadd(args[0], args[0].type(0.0)), word)
+        bits = builder.bitcast(builder.fneg(builder.fsub(args[0].type(0.0), args[0])), word)
         is_negative = builder.lshr(bits, word(top))
         turn = builder.lshr(builder.sub(is_negative, word(1)), word(1))
         parts = [
@@ -46,15 +47,36 @@ def score_of(_: Any, packed: Any, is_negative: Any) -> Any:
         turn = builder.select(args[1], word(sign), word(sign - 1))
         bits = builder.xor(builder.lshr(args[0], word(1)), turn)
         real = ir.DoubleType() if packed.bitwidth == 64 else ir.FloatType()
-        return builder.fpext(builder.bitcast(bits, real), ir.DoubleType())
+        score = builder.fadd(builder.bitcast(bits, real), real(0.0))  # turns -0.0 back into 0.0
+        return builder.fpext(score, ir.DoubleType())
 
     return types.float64(packed, types.boolean), emit
+
+
+@intrinsic
+def pick(_: Any, flag: Any, if_one: Any, if_zero: Any) -> Any:
+    """One of two float64s, by their bits: a branch on the class would be missed half the time."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first, second = (builder.bitcast(number, ir.IntType(64)) for number in args[1:])
+        change = builder.and_(builder.xor(first, second), builder.neg(args[0]))
+        return builder.bitcast(builder.xor(second, change), ir.DoubleType())
+
+    return types.float64(types.uint64, types.float64, types.float64), emit
 
 
 @intrinsic
 def bit_length(_: Any, number: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.sub(args[0].type(64), builder.ctlz(args[0], ir.IntType(1)(0)))
+
+    return types.int64(types.uint64), emit
+
+
+@intrinsic
+def bit_count(_: Any, number: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.ctpop(args[0])
 
     return types.int64(types.uint64), emit
 

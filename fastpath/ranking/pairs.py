@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from .. import threads
 from ..jit import Array, kernel
 from .buckets import deal, is_small
 from .glimpses import glimpse_sorted
-from .keys import ONE
+from .keys import ONE, bit_count, bit_length
 from .radix import sort_buckets
+from .rare import count_by_rare_class
 from .ties import tally
 
 # Pairs are counted in halves, so that a tie is 1. A count is (halves, positives, negatives).
 Count = tuple[int, int, int]
+
+# A sorted row's mark is 1 if it is positive, plus this if it ties with the row before.
+_TIED = 2
+_ROWS_WITH_BIT = tuple(np.uint64(sum(1 << r for r in range(64) if r >> b & 1)) for b in range(6))
 
 
 def count_pairs(flags: Array, scores: Array) -> Count:
@@ -26,6 +29,7 @@ def count_pairs(flags: Array, scores: Array) -> Count:
     return (
         _count_presorted(flags, scores)
         or _count_tallied(flags, scores)
+        or count_by_rare_class(flags, scores)
         or _joined(glimpse_sorted(flags, scores, lambda keys: _count_keys(keys, 0)))
     )
 
@@ -54,52 +58,82 @@ def _count_presorted(flags: Array, scores: Array) -> Count | None:
     glance = scores[:: len(scores) // 64 + 1]
     if (glance[1:] < glance[:-1] if rising else glance[1:] > glance[:-1]).any():
         return None
-    counts = threads.run_all(
-        lambda span: _count_scores(flags, scores, span.start, span.stop, -1.0 if rising else 1.0),
-        threads.spans(len(scores)),
-    )
-    if any(count[0] < 0 for count in counts):
+
+    def count(span: slice) -> Count | None:
+        start, stop = _ties_begun_in(scores, span.start, span.stop)
+        if start == stop:
+            return 0, 0, 0
+        marks, earlier = np.empty(stop - start, np.uint8), scores[max(0, start - 1)]
+        in_order = _mark_scores(flags[start:stop], scores[start:stop], earlier, rising, marks)
+        return _count_marks(marks) if in_order else None
+
+    counts = threads.run_all(count, threads.spans(len(scores)))
+    if None in counts:
         return None
-    halves, positives, negatives = _joined(counts)
+    halves, positives, negatives = _joined(counts)  # type: ignore[arg-type]
     return 2 * positives * negatives - halves if rising else halves, positives, negatives
 
 
-@kernel(inline=True)
-def _with_row(state: Any, is_new_score: bool, flag: int) -> Any:
-    """A negative loses to the positives above it, and ties with those at its score."""
-    halves, tp, fp, tp_above, fp_above = state
-    tp_above = tp if is_new_score else tp_above
-    fp_above = fp if is_new_score else fp_above
-    halves += (fp - fp_above) & -flag | (tp + tp_above) & (flag - 1)
-    return halves, tp + flag, fp + 1 - flag, tp_above, fp_above
+@kernel
+def _ties_begun_in(scores: Array, start: int, stop: int) -> tuple[int, int]:
+    while 0 < start < stop and scores[start] == scores[start - 1]:
+        start += 1
+    while start < stop < len(scores) and scores[stop] == scores[stop - 1]:
+        stop += 1
+    return start, stop
+
+
+@kernel
+def _mark_scores(flags: Array, scores: Array, earlier: float, rising: bool, marks: Array) -> bool:
+    """Mark the rows, and say whether they are in order."""
+    marks[0] = flags[0]
+    rises, falls = scores[0] > earlier, scores[0] < earlier
+    for row in range(len(scores) - 1):
+        before, score = scores[row], scores[row + 1]
+        rises |= score > before
+        falls |= score < before
+        marks[row + 1] = flags[row + 1] + _TIED * (score == before)
+    return not falls if rising else not rises
 
 
 @kernel
 def _count_keys(keys: Array, first_negative: int) -> Count:
-    state = 0, 0, 0, 0, 0
-    for part in keys[:first_negative], keys[first_negative:]:
-        previous = np.uint64(0)
-        for row in range(len(part)):
-            key = part[row] | ONE
-            state = _with_row(state, key != previous, np.int64(part[row] & ONE))
-            previous = key
-    return state[0], state[1], state[2]
+    marks = np.empty(len(keys), np.uint8)
+    for row in range(len(keys) - 1):
+        key = keys[row + 1]
+        marks[row + 1] = np.uint8(key & ONE) + _TIED * (key ^ keys[row] <= ONE)
+    for row in 0, first_negative % len(keys):  # keys of two signs may be equal, but do not tie
+        marks[row] = keys[row] & ONE
+    return _count_marks(marks)
 
 
 @kernel
-def _count_scores(flags: Array, scores: Array, start: int, stop: int, sign: float) -> Count:
-    """The count over the ties that begin in a span; negative if `sign * scores` ever rises."""
-    while 0 < start < stop and scores[start] == scores[start - 1]:
-        start += 1
-    if start == stop:
-        return 0, 0, 0
-    while stop < len(scores) and scores[stop] == scores[stop - 1]:
-        stop += 1
-    state, rises = (0, 0, 0, 0, 0), False
-    previous = sign * scores[max(0, start - 1)]
-    for row in range(np.uint64(start), np.uint64(stop)):
-        score = sign * scores[row]
-        rises |= score > previous
-        state = _with_row(state, score < previous, np.int64(flags[row]))
-        previous = score
-    return -1 if rises else state[0], state[1], state[2]
+def _count_marks(marks: Array) -> Count:
+    """Count as if no rows tied, and then make each tied pair worth one half."""
+    halves = tp = fp = 0
+    open_tp = open_fp = 0  # of the tie that the last block ended in
+    for start in range(0, len(marks), 64):
+        block = marks[start : start + 64]
+        flags = ties = np.uint64(0)  # a bit for each row
+        for row in range(len(block)):
+            flags |= np.uint64(block[row] & 1) << np.uint64(row)
+            ties |= np.uint64(block[row] >> 1) << np.uint64(row)
+        positives, places = bit_count(flags), 0
+        for power, rows in enumerate(_ROWS_WITH_BIT):
+            places += bit_count(flags & rows) << power
+        negatives = len(block) - positives
+        halves += 2 * tp * negatives + positives * (2 * len(block) - positives - 1) - 2 * places
+        tp, fp = tp + positives, fp + negatives
+
+        continued = ties & ~(ties + ONE)
+        halves += open_fp * bit_count(continued & flags) - open_tp * bit_count(continued & ~flags)
+        tied, earlier_flags = ties & ~ONE, flags << ONE
+        while tied:  # with the row 1 before, then 2 before, and so on
+            halves += bit_count(tied & flags) - bit_count(tied & earlier_flags)
+            tied, earlier_flags = tied & tied << ONE, earlier_flags << ONE
+        last_new = bit_length(~ties) - 1
+        if last_new >= 0:
+            open_tp = open_fp = 0
+        at_end = bit_count(flags >> np.uint64(max(0, last_new)))
+        open_tp, open_fp = open_tp + at_end, open_fp + 64 - max(0, last_new) - at_end
+    return halves, tp, fp

@@ -12,7 +12,7 @@ import numpy as np
 from .. import threads
 from ..jit import Array, kernel
 from .buckets import deal, is_small
-from .keys import ONE, score_of
+from .keys import ONE, pick, score_of
 from .ordering import Piece, sort_pieces
 
 Result = TypeVar("Result")
@@ -32,9 +32,12 @@ class Stretch(NamedTuple):
 
 
 class Ranking(NamedTuple):
-    """Sorted rows whose payload, if any, is their weight, and the point before each piece."""
+    """Sorted rows, and the point before each piece.
 
-    pieces: list[Piece]
+    A weighted row's payload is its class's weight in the piece, up to and with that row.
+    """
+
+    pieces: tuple[Piece, ...]
     starts: list[tuple[float, float, float]]  # threshold, tp, fp
     places: list[int]  # the number of each start among all points, then that of the last point
     positives: float
@@ -55,14 +58,10 @@ class Ranking(NamedTuple):
 
 
 def rank_rows(flags: Array, scores: Array, weights: Array | None) -> Ranking:
-    def measure(piece: Piece) -> tuple[Piece, Any]:
-        return piece, _trace(*piece, 0.0, 0.0, None)
-
-    measured = sort_pieces(deal(flags, scores, weights), measure)
-    pieces = [piece for piece, (steps, *_) in measured if steps]
-    if not pieces:
-        return Ranking([], [], [0], 0.0, 0.0, math.inf, math.inf)
-    steps, highs, lows, tps, fps = zip(*(measures for _, measures in measured if measures[0]))
+    measured = [found for found in sort_pieces(deal(flags, scores, weights), _measure) if found]
+    if not measured:
+        return Ranking((), [], [0], 0.0, 0.0, math.inf, math.inf)
+    pieces, steps, highs, lows, tps, fps = zip(*measured)
     origin = math.nan if highs[0] == math.inf else math.inf
     tp, fp = list(accumulate(tps, initial=0.0)), list(accumulate(fps, initial=0.0))
     starts = list(zip((origin, *lows[:-1]), tp, fp))
@@ -70,11 +69,24 @@ def rank_rows(flags: Array, scores: Array, weights: Array | None) -> Ranking:
     return Ranking(pieces, starts, places, tp[-1], fp[-1], highs[0], lows[-1])
 
 
+def _measure(piece: Piece) -> tuple[Piece, int, float, float, float, float] | None:
+    """The piece without its rows of weight 0, and its steps, highest, lowest, tp and fp."""
+    keys, weights, is_negative = piece
+    if weights is None:
+        steps, highest, lowest, tp = survey(keys, is_negative)
+        return piece, steps, highest, lowest, tp, len(keys) - tp
+    rows, tp, fp = _accumulate(keys, weights)
+    if not rows:
+        return None
+    piece = Piece(keys[:rows], weights[:rows], is_negative)
+    steps, highest, lowest, _ = survey(piece.keys, is_negative)
+    return piece, steps, highest, lowest, tp, fp
+
+
 def _stretch(piece: Piece, start: tuple[float, float, float], steps: int) -> Stretch:
     points = np.empty((3, steps + 1))
-    points[:, 0] = start
-    _trace(*piece, start[1], start[2], points)
-    return Stretch(*points)
+    _trace(*piece, start, points)
+    return Stretch(points[0], points[1], points[2])
 
 
 @kernel(inline=True)
@@ -85,39 +97,46 @@ def add_carrying(total: float, lost: float, term: float) -> tuple[float, float]:
 
 
 @kernel
+def _accumulate(keys: Array, weights: Array) -> tuple[np.int64, float, float]:
+    """Turn weights into running totals, and close up over those of 0. Return (rows, tp, fp)."""
+    rows = np.uint64(0)
+    tp = fp = tp_lost = fp_lost = 0.0
+    for row in range(len(keys)):
+        key, weight = keys[row], weights[row]
+        share = weight * np.int64(key & ONE)
+        tp, tp_lost = add_carrying(tp, tp_lost, share)
+        fp, fp_lost = add_carrying(fp, fp_lost, weight - share)
+        keys[rows], weights[rows] = key, pick(key & ONE, tp + tp_lost, fp + fp_lost)
+        rows += np.uint64(weight > 0)
+    return np.int64(rows), tp + tp_lost, fp + fp_lost
+
+
+@kernel
+def survey(keys: Array, is_negative: bool) -> tuple[int, float, float, np.int64]:
+    """Of sorted keys: the distinct scores, the highest, the lowest, and the positives."""
+    steps, positives = 1, np.int64(keys[-1] & ONE)
+    for row in range(len(keys) - 1):
+        steps += keys[row] ^ keys[row + 1] > ONE
+        positives += np.int64(keys[row] & ONE)
+    return steps, score_of(keys[0], is_negative), score_of(keys[-1], is_negative), positives
+
+
+@kernel
 def _trace(
-    keys: Array, weights: Any, is_negative: bool, tp_start: float, fp_start: float, points: Any
-) -> tuple[Any, float, float, float, float]:
-    """Fill in the points, if given, and return (steps, highest, lowest, tp, fp)."""
-    first, last = 0, len(keys) - 1
-    if weights is not None:
-        while first < last and weights[first] == 0:
-            first += 1
-        while first < last and weights[last] == 0:
-            last -= 1
-    step = previous = flagged = np.uint64(0)
-    tp = fp = tp_sum = fp_sum = tp_lost = fp_lost = 0.0
+    keys: Array, totals: Any, is_negative: bool, start: tuple[float, float, float], points: Array
+) -> None:
+    thresholds, tps, fps = points[0], points[1], points[2]
+    thresholds[0], tps[0], fps[0] = start
+    step = previous = np.uint64(0)
+    tp = fp = 0.0
     for row in range(len(keys)):
         key = keys[row]
-        if weights is None:
-            flagged += key & ONE
-            tp, fp = np.float64(np.int64(flagged)), np.float64(row + 1 - np.int64(flagged))
-        elif weights[row] > 0:
-            share = weights[row] * np.int64(key & ONE)
-            tp_sum, tp_lost = add_carrying(tp_sum, tp_lost, share)
-            fp_sum, fp_lost = add_carrying(fp_sum, fp_lost, weights[row] - share)
-            tp, fp = tp_sum + tp_lost, fp_sum + fp_lost
+        if totals is None:
+            flag = np.float64(np.int64(key & ONE))
+            tp, fp = tp + flag, fp + (1 - flag)
         else:
-            continue
+            tp, fp = pick(key & ONE, totals[row], tp), pick(key & ONE, fp, totals[row])
         step += np.uint64(key | ONE != previous)
         previous = key | ONE
-        if points is not None:
-            points[0, step] = score_of(key, is_negative)
-            points[1, step], points[2, step] = tp_start + tp, fp_start + fp
-    return (
-        np.int64(step),
-        score_of(keys[first], is_negative),
-        score_of(keys[last], is_negative),
-        tp,
-        fp,
-    )
+        thresholds[step] = score_of(key, is_negative)
+        tps[step], fps[step] = start[1] + tp, start[2] + fp

@@ -6,6 +6,7 @@ import numpy as np
 
 from .. import threads
 from ..jit import Array, kernel
+from .buckets import sample_of
 from .keys import ONE, key_of
 
 _SLOT_BITS = 16
@@ -17,7 +18,7 @@ def tally(flags: Array, scores: Array) -> tuple[Array, Array, Array] | None:
     """Far fewer rows, weighted by their counts; or None if the scores are too varied."""
     if len(scores) < threads.ROWS_PER_PIECE // 2:
         return None
-    glance = scores[:: len(scores) // _GLANCE + 1]
+    glance = sample_of(scores, _GLANCE)
     if len(np.unique(glance)) > 0.9 * len(glance):
         return None
     is_hopeless = False

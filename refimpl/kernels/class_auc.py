@@ -43,16 +43,16 @@ def against_rest(
 def against_each(
     codes: list[int], columns: list[list[float]], weights: list[float] | None, present: list[int]
 ) -> list[float]:
-    """For each class and each rival, the AUC of the class's column on the rows of those two."""
+    """For each class that is present, its column's mean AUC against one rival at a time."""
     rows_of = rows_by_code(codes, len(columns))
-    areas = []
-    for own in present:
-        for rival in present:
-            if rival != own:
-                rows = rows_of[own] + rows_of[rival]
-                flags = [codes[row] == own for row in rows]
-                scores = [columns[own][row] for row in rows]
-                areas.append(
-                    area_of_rows(flags, scores, weights and [weights[row] for row in rows])
-                )
-    return areas
+
+    def area(own: int, rival: int) -> float:
+        rows = rows_of[own] + rows_of[rival]
+        flags = [codes[row] == own for row in rows]
+        scores = [columns[own][row] for row in rows]
+        return area_of_rows(flags, scores, weights and [weights[row] for row in rows])
+
+    return [
+        math.fsum(area(own, rival) for rival in present if rival != own) / (len(present) - 1)
+        for own in present
+    ]

@@ -99,15 +99,20 @@ def _with_origin(thresholds: list[float], tp: list, fp: list) -> Ranking:
 
 
 def area(ranking: Ranking) -> float:
-    """The area under the ROC curve, as a trapezoid for each step. NaN without both classes."""
-    up, across = unit_for(ranking.positives), unit_for(ranking.negatives)
-    trapezoids = [
-        (fp - fp_before) * across * ((tp_before + tp) * up / 2)
+    """The area under the ROC curve, as a trapezoid for each step. NaN without both classes.
+
+    It is taken as a share of the areas under and over, so that a perfect curve has exactly 1.
+    """
+    top = ranking.positives
+    up, across = unit_for(top), unit_for(ranking.negatives)
+    steps = [
+        ((fp - fp_before) * across, (tp_before + tp) * up / 2)
         for tp_before, fp_before, tp, fp in ranking.steps()
         if fp > fp_before
     ]
-    square = ranking.negatives * across * (ranking.positives * up)
-    return min(1.0, math.fsum(trapezoids) / square) if square else math.nan
+    under = math.fsum(width * height for width, height in steps)
+    over = math.fsum(width * (top * up - height) for width, height in steps)
+    return under / (under + over) if under + over else math.nan
 
 
 def area_of_rows(flags: list[bool], scores: list[float], weights: list[float] | None) -> float:
