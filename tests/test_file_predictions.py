@@ -154,7 +154,7 @@ def test_the_steps_can_run_apart(tmp_path, fast):
 def test_auto_goes_by_the_size_of_the_job(tmp_path, monkeypatch):
     (tmp_path / "t.csv").write_text("y,score\n" + "1,0.5\n0,0.25\n" * 500)
     assert load_files(tmp_path / "t.csv").backend is refimpl
-    monkeypatch.setattr(pace, "PYARROW_SECONDS", 0)
+    monkeypatch.setattr(pace, "SCANNER_SECONDS", 0)
     monkeypatch.setattr(pace, "NUMBA_SECONDS", 1e-4)
     assert load_files(tmp_path / "t.csv").backend.__name__ == "fastpath"
 

@@ -77,12 +77,12 @@ REFUSED = {
 }
 
 
-@pytest.fixture(params=["refimpl", "blocks", "pyarrow"])
+@pytest.fixture(params=["refimpl", "blocks", "scanner"])
 def read(request, monkeypatch, tmp_path):
     """Write a file and read its columns, by each of the three routes."""
     package = refimpl if request.param == "refimpl" else twinmetrics.files
-    is_fast = request.param == "pyarrow"
-    monkeypatch.setattr("twinmetrics.files.library.repays_pyarrow", lambda *_: is_fast)
+    is_fast = request.param == "scanner"
+    monkeypatch.setattr("twinmetrics.files.library.repays_scanner", lambda *_: is_fast)
 
     def write_and_read(text, columns=("name",), numbers=("score",), **options):
         path = tmp_path / "table.csv"
@@ -215,7 +215,7 @@ def test_parquet_types(tmp_path):
     ],
 )
 def test_read_matrix(tmp_path, monkeypatch, text, names, is_fast):
-    monkeypatch.setattr("twinmetrics.files.matrix.repays_pyarrow", lambda *_: is_fast)
+    monkeypatch.setattr("twinmetrics.files.matrix.repays_scanner", lambda *_: is_fast)
     (tmp_path / "m.csv").write_text(text)
     found, rows, *_ = read_matrix(tmp_path / "m.csv")
     assert (found, np.array(rows).tolist()) == (names, [[0, 1], [2.5, 3]])
@@ -254,21 +254,24 @@ def test_what_each_reader_imports(tmp_path):
         from twinmetrics.cli import main
         for backend in "auto", "fastpath":
             main(["count", sys.argv[1], "--distinct=name", "--by=score", "--backend", backend])
-            print(*sorted({"numba", "pandas", "pyarrow"} & set(sys.modules)), file=sys.stderr)
+            heavy = {"llvmlite", "numba", "pandas", "pyarrow"}
+            print(*sorted(heavy & set(sys.modules)), file=sys.stderr)
     """
-    assert run_python(code, tmp_path / "t.csv").stderr == "\npyarrow\n"
+    run_python(code, tmp_path / "t.csv")  # which may have to compile
+    assert run_python(code, tmp_path / "t.csv").stderr == "\nllvmlite\n"
 
 
-def test_without_pyarrow_a_long_run_says_what_to_install(tmp_path):
+@pytest.mark.parametrize("absent", ["numba", "numpy"])
+def test_without_the_scanner_a_long_run_says_what_to_install(tmp_path, absent):
     (tmp_path / "t.csv").write_text(CLEAN)
     code = """if True:
         import sys
-        sys.modules["pyarrow"] = None
+        sys.modules[sys.argv[2]] = None
         from twinmetrics.cli import main
         from twinmetrics.files import pace
-        pace.PYARROW_SECONDS = pace._LONG_SECONDS = 0
+        pace.SCANNER_SECONDS = pace._LONG_SECONDS = 0
         main(["count", sys.argv[1], "--distinct", "name"])
     """
-    done = run_python(code, tmp_path / "t.csv")
+    done = run_python(code, tmp_path / "t.csv", absent)
     assert done.stdout.startswith("3 distinct")
-    assert done.stderr.count("twinmetrics[files]") == 1
+    assert done.stderr.count("twinmetrics[fast]") == 1

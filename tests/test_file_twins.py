@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import refimpl
 import twinmetrics.files
-from twinmetrics.files import arrow_counting, blocks, pairs, text_table
+from twinmetrics.files import blocks, pairs, text_table
 from twinmetrics.files.array_findings import in_numbers
 from twinmetrics.files.table import CELLS, CODED, NUMBERS, ROWS, open_table
 
@@ -106,7 +106,7 @@ def read(path, wanted, fast):
                 elif fast:
                     plain.append(column.tolist())
                 else:
-                    plain.append([row.decode() for row in column] if kind == ROWS else column)
+                    plain.append(column)
             assert len(set(map(len, plain))) == 1
             rows.extend(zip(*plain))
     return rows
@@ -159,13 +159,8 @@ def test_count_distinct(path, text, block_bytes, by, where, limit):
     wanted = assert_twins("count_distinct", path, "name", by, where)
     with (
         patch.object(blocks, "BLOCK_BYTES", block_bytes),
-        patch.multiple(
-            arrow_counting,
-            FEWEST_ROWS_TO_MERGE=limit,
-            MOST_IN_ONE_SHARD=limit,
-            MOST_TICKS=4 * limit,
-        ),
-        patch("twinmetrics.files.library.repays_pyarrow", return_value=True),
+        patch.multiple(pairs, FEWEST_TO_SORT=limit),
+        patch("twinmetrics.files.library.repays_scanner", return_value=True),
     ):
         actual = outcome(twinmetrics.files.count_distinct, path, "name", by, where)
     assert_same_outcome(actual, wanted)
@@ -182,7 +177,7 @@ def test_count_distinct(path, text, block_bytes, by, where, limit):
         max_size=2,
     ),
 )
-def test_count_passes_over_only_sound_rows(path, command, text, block_bytes, has_quotes, where):
+def test_count_where(path, command, text, block_bytes, has_quotes, where):
     path.write_bytes(text if has_quotes else text.replace(b'"', b""))
     words = ["count", path, "--distinct", "name", "--json", *(f"--where={test}" for test in where)]
     with patch.object(blocks, "BLOCK_BYTES", block_bytes):
@@ -197,7 +192,7 @@ def test_count_passes_over_only_sound_rows(path, command, text, block_bytes, has
     ],
 )
 @pytest.mark.parametrize("below", ["", "x,1,b\n"])
-def test_odd_rows_among_those_passed_over(path, command, rows, below):
+def test_odd_rows_among_those_that_do_not_match(path, command, rows, below):
     path.write_bytes(("name,x,group\nz,1,OK\n" + "x,1,b\n" * 30 + rows + below * 30).encode())
     words = ["count", path, "--distinct", "name", "--json", "--where", "group=OK", "--backend"]
     assert command(*words, "fastpath") == command(*words, "refimpl")
@@ -210,25 +205,15 @@ def test_scan_passes_over_a_second_header(path, command, header):
     assert fast == slow
 
 
-def test_rows_without_the_prefix_are_not_parsed(path):
-    path.write_text("name,year\n" + "a,1969\n" * 9 + "b,1970\n" + "c,1971\n" * 9)
-    with open_table(path) as table:
-        [(lines, [names])] = table.batches([(0, CELLS)], True, [(1, "1970")])
-    assert (list(lines), names.tolist(), table.passed_over) == ([11, 20], ["b", "c"], 17)
-
-
-@pytest.mark.parametrize("most_ticks", [0, 600, 10_000])
-def test_pairs_are_a_set(most_ticks):
-    random, found, wanted = np.random.default_rng(0), pairs.Pairs(most_ticks), set()
+def test_pairs_are_a_set():
+    random, found, wanted = np.random.default_rng(0), pairs.Pairs(), set()
     with patch.object(pairs, "FEWEST_TO_SORT", 100):
-        for top in range(2, 60):
-            groups, values = random.integers(0, top, (2, 50), np.int32)
+        for top in range(2, 200):
+            groups, values = random.integers(0, top, (2, 500), np.int32)
             found.add(groups, values)
             wanted.update(zip(groups.tolist(), values.tolist()))
-    assert sorted(zip(*found.distinct())) == sorted(wanted)
-    sizes, with_zero = found.sizes()
-    assert sizes.tolist() == np.bincount([group for group, _ in wanted]).tolist()
-    assert with_zero.tolist() == sorted(group for group, value in wanted if value == 0)
+    sizes = np.bincount([group for group, value in wanted if value], minlength=202)
+    assert found.sizes(202) == sizes.tolist()
 
 
 @pytest.mark.parametrize(
@@ -242,18 +227,17 @@ def test_the_spread_of_hard_numbers(numbers):
 
 def test_read_columns_with_repeated_and_with_different_texts(path):
     path.write_text("id,site\n" + "".join(f"{row} , s{row % 3}\n" for row in range(3000)))
-    with patch("twinmetrics.files.library.repays_pyarrow", return_value=True):
+    with patch("twinmetrics.files.library.repays_scanner", return_value=True):
         assert twinmetrics.files.read_columns(path) == refimpl.read_columns(path)
 
 
 @pytest.mark.parametrize("by", [None, "group"])
-def test_counting_in_shards(path, by):
+def test_counting_while_the_table_grows(path, by):
     rows = (f"{row * row % 9973:x},{row % 7 or ''}\n" for row in range(30_000))
     path.write_text("name,group\n,3\n" + "".join(rows) + ",2\n")
     with (
         patch.object(blocks, "BLOCK_BYTES", 4000),
-        patch.multiple(arrow_counting, FEWEST_ROWS_TO_MERGE=100, MOST_IN_ONE_SHARD=100),
-        patch("twinmetrics.files.library.repays_pyarrow", return_value=True),
+        patch("twinmetrics.files.library.repays_scanner", return_value=True),
     ):
         actual = twinmetrics.files.count_distinct(path, "name", by)
     assert actual == refimpl.count_distinct(path, "name", by)

@@ -51,7 +51,7 @@ def test_columns_are_matched_by_name(search):
 
 @pytest.fixture(params=[False, True], ids=["as_lists", "as_arrays"])
 def each_reader(request, monkeypatch):
-    monkeypatch.setattr("twinmetrics.files.matrix.repays_pyarrow", lambda *_: request.param)
+    monkeypatch.setattr("twinmetrics.files.matrix.repays_scanner", lambda *_: request.param)
 
 
 @pytest.mark.parametrize("name", ["id", "ID", "user_id", "playerID", "index", "", "Unnamed: 0"])

@@ -110,18 +110,13 @@ def _picked_rows(part: Part, picked: Any) -> Iterator[Any]:
 
 
 def _write_text(pieces: Iterator[Any], top: str, output: IO[bytes], encoding: str) -> None:
-    """Rows are held as UTF-8, and go out in the encoding in which they came."""
+    """Rows go out in the encoding in which they came."""
     is_utf8 = codecs.lookup(encoding).name in ("utf-8", ENCODING)
     encode = codecs.getincrementalencoder("utf-8" if is_utf8 else encoding)().encode
     output.write(encode(top))
     for piece in pieces:
-        if isinstance(piece, list):
-            text = b"".join(piece)
-        else:
-            from ..files.arrow import bytes_and_bounds
-
-            text = bytes_and_bounds(piece)[0].tobytes()
-        output.write(text if is_utf8 else encode(text.decode()))
+        text = "".join(piece).encode() if isinstance(piece, list) else piece.joined()
+        output.write(text if is_utf8 else encode(str(text, "utf-8")))
 
 
 def _text(result: dict[str, Any], path: str) -> str:

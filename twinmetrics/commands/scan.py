@@ -13,7 +13,7 @@ from refimpl.nesting import position_of
 from ..files.findings import EMPTY, INFINITE, NA, NAN, WORD, Findings, in_cells
 from ..files.pace import choose_pace
 from ..files.source import Source, add_file_arguments, open_source
-from ..files.table import FINITE, STORED, Batch, table_of
+from ..files.table import STORED, Batch, table_of
 from ..json_text import to_json
 from ..terminal import printable, table
 from . import add_backend_flag, add_json_flag
@@ -48,20 +48,25 @@ def _scan_table(source: Source, args: Namespace) -> tuple[str, list[dict[str, An
     )
     examine: Any
     each: Any = map
-    if pace.reads_fast or source.format == "parquet":
+    if source.format == "parquet":
         from ..files.array_findings import in_arrow as examine
-        from ..files.arrow import in_order as each
+        from ..files.pool import in_order as each
+    elif pace.reads_fast:
+        from ..files import array_findings
+        from ..files.pool import in_order as each
+
+        examine = partial(array_findings.in_cells, decimal_marks=cells.decimal_marks)
     else:
-        examine = partial(in_cells, kernels=pace.backend().kernels)
+        examine = partial(in_cells, decimal_marks=cells.decimal_marks)
 
     def examine_all(batch: Batch) -> list[Findings]:
         return [
-            examine(values, batch.lines, column in text_columns, cells.decimal_marks)
+            examine(values, batch.lines, column in text_columns)
             for column, values in enumerate(batch.columns)
         ]
 
     found = [Findings()] * len(columns)
-    wanted = [(column, STORED if column in text_columns else FINITE) for column in columns]
+    wanted = [(column, STORED) for column in columns]
     for more in each(examine_all, cells.batches(wanted, pace.reads_fast)):
         found = list(map(Findings.plus, found, more))
     if not any(findings.size for findings in found):

@@ -1,7 +1,7 @@
 """Read the files that people have: CSV, gzip, standard input, Parquet and NumPy's formats.
 
 `refimpl` decides what a text file means. This package feeds it, and for large files puts
-pyarrow in its place wherever the two cannot differ.
+a compiled scanner in its place wherever the two cannot differ.
 """
 
 from __future__ import annotations

@@ -1,4 +1,4 @@
-"""`findings.in_cells` for NumPy and Arrow arrays."""
+"""`findings.in_cells` for `Cells`, and for NumPy and Arrow arrays."""
 
 from __future__ import annotations
 
@@ -52,9 +52,29 @@ def _in_text(is_empty: Any, first: First) -> Findings:
     return Findings(len(is_empty), _flaws({EMPTY: is_empty, WORD: ~is_empty}, first))
 
 
-def in_arrow(values: Any, lines: Sequence[int], is_text: bool, decimal_marks: str) -> Findings:
-    """Findings in the cells of a CSV file, or in a Parquet column."""
+def in_cells(cells: Any, lines: Sequence[int], is_text: bool, decimal_marks: str) -> Findings:
+    def first(rows: Any) -> int:
+        return lines[rows[0]]
+
+    if is_text:
+        return _in_text(cells.tidied().sizes() == 0, first)
+    numbers = cells.plain_numbers(decimal_marks)
+    rows = np.flatnonzero(np.isnan(numbers))
+    if len(rows) == 0:
+        return in_numbers(numbers, first)
+    texts, codes = cells.take(rows).encoded()
+    verdicts = [judge(text, decimal_marks) for text in texts]
+    numbers[rows] = np.array([math.nan if isinstance(v, str) else v for v in verdicts])[codes]
+    known = {kind: np.zeros(len(cells), bool) for kind in set(verdicts) if isinstance(kind, str)}
+    for kind, flags in known.items():
+        flags[rows] = np.array([verdict == kind for verdict in verdicts])[codes]
+    return in_numbers(numbers, first, known)
+
+
+def in_arrow(values: Any, lines: Sequence[int], is_text: bool) -> Findings:
+    """Findings in a Parquet column."""
     import pyarrow as pa
+    import pyarrow.compute as pc
 
     from . import arrow
 
@@ -66,28 +86,16 @@ def in_arrow(values: Any, lines: Sequence[int], is_text: bool, decimal_marks: st
     is_null = arrow.nulls(values)
     if is_text:
         if str(values.type) in ("string", "large_string", "string_view"):
-            is_null |= arrow.lengths(arrow.tidied(values.cast(pa.string()))) == 0
+            texts = values.cast(pa.string())
+            is_null |= np.diff(arrow.bytes_and_bounds(texts)[1]) == 0
+            is_null |= arrow.to_numpy(pc.utf8_is_space(texts))
         return _in_text(is_null, first)
     if hasattr(values.type, "value_type"):  # lists of numbers
         sizes = arrow.floats(values.value_lengths())
         owners: Any = np.repeat(np.asarray(lines), np.nan_to_num(sizes).astype(np.int64))
-        inner = in_arrow(values.flatten(), owners, False, decimal_marks)
+        inner = in_arrow(values.flatten(), owners, False)
         return inner.plus(Findings(values.null_count, _flaws({EMPTY: is_null}, first)))
-    if values.type != pa.string():
-        return in_numbers(arrow.floats(values), first, {EMPTY: is_null})
-
-    numbers = arrow.plain_numbers(values, decimal_marks)
-    if np.isfinite(numbers).all():
-        return in_numbers(numbers, first)
-    rows = np.flatnonzero(~np.isfinite(numbers))
-    odd = arrow.take(values, rows).dictionary_encode()
-    codes = arrow.to_numpy(odd.indices)
-    verdicts = [judge(cell, decimal_marks) for cell in odd.dictionary.to_pylist()]
-    numbers[rows] = np.array([math.nan if isinstance(v, str) else v for v in verdicts])[codes]
-    known = {kind: np.zeros(len(values), bool) for kind in verdicts if isinstance(kind, str)}
-    for kind, flags in known.items():
-        flags[rows] = np.array([verdict == kind for verdict in verdicts])[codes]
-    return in_numbers(numbers, first, known)
+    return in_numbers(arrow.floats(values), first, {EMPTY: is_null})
 
 
 def in_stored_array(array: StoredArray, show_progress: Callable[[], None]) -> dict[str, Findings]:

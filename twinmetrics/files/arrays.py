@@ -1,4 +1,4 @@
-"""What `lists` does to a batch's columns, when they are NumPy or Arrow arrays."""
+"""What `lists` does to a batch's columns, when they are NumPy's, Arrow's or `Cells`."""
 
 from __future__ import annotations
 
@@ -10,7 +10,6 @@ import numpy as np
 
 import refimpl
 
-from . import arrow
 from .table import Coded
 
 _FEW = 16  # codes, each of which is then searched for apart
@@ -42,11 +41,17 @@ def take(column: Any, rows: Any, first_row: int = 0) -> Any:
         return Coded(column.names, column.codes[rows])
     if isinstance(column, range):
         return rows + column.start
-    return (
-        np.take(column, rows)
-        if isinstance(column, (list, np.ndarray))
-        else arrow.take(column, rows)
-    )
+    if isinstance(column, (list, np.ndarray)):
+        return np.take(column, rows)
+    if hasattr(column, "spans"):
+        return column.take(rows)
+    from . import arrow
+
+    return arrow.take(column, rows)
+
+
+def coded(names: list[str], codes: Any) -> Coded:
+    return Coded(names, np.array(codes, np.int8 if len(names) < 128 else np.int32))
 
 
 def first_rows(codes: Any, wanted: list[int]) -> dict[int, int]:

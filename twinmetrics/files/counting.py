@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from refimpl.cells import without_point_zero
 from refimpl.distinct import Tally, matches, tally
 
 from .table import CELLS, Table, tidy
@@ -19,13 +18,11 @@ def count(
     names = [column, *([] if by is None else [by]), *conditions]
     wanted = [(table.find(name), CELLS) for name in names]
     texts = list(map(tidy, conditions.values()))
-    prefixes = list(zip(map(table.find, conditions), map(without_point_zero, texts)))
-    batches = table.batches(wanted, fast, prefixes)
+    batches = table.batches(wanted, fast)
     if fast:
-        from .arrow_counting import count_batches
+        from .array_counting import count_batches
 
-        total, result = count_batches(batches, by is not None, texts)
-        return total + table.passed_over, result
+        return count_batches(batches, by is not None, texts)
     total = 0
 
     def rows() -> Iterator[tuple[str, str]]:

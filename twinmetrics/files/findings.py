@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from refimpl.cells import is_missing, to_number
 from refimpl.moments import Moments, merge
 from refimpl.spread import summarise
-from refimpl.values import Kernels
 
 # The ways not to be a finite number. NA is a word for a missing number, but may be real text.
 EMPTY, NA, NAN, INFINITE, WORD = "empty", "na", "nan", "infinite", "word"
@@ -69,9 +68,7 @@ def judge(cell: str, decimal_marks: str) -> float | str:
     return NA if is_missing(cell) and "nan" not in cell.lower() else NAN
 
 
-def in_cells(
-    cells: list[str], lines: Sequence[int], is_text: bool, decimal_marks: str, kernels: Kernels
-) -> Findings:
+def in_cells(cells: list[str], lines: Sequence[int], is_text: bool, decimal_marks: str) -> Findings:
     numbers: list[Any] = []
     flawed: dict[str, list[int]] = {}
     for line, cell in zip(lines, cells):
@@ -82,4 +79,4 @@ def in_cells(
             numbers.append(verdict)
     flaws = {kind: Flaw(len(places), places[0]) for kind, places in flawed.items()}
     ends = min(numbers, default=math.inf), max(numbers, default=-math.inf)
-    return Findings(len(cells), flaws, summarise(numbers, kernels), *ends)
+    return Findings(len(cells), flaws, summarise(numbers), *ends)

@@ -1,4 +1,4 @@
-"""`read_columns` and `count_distinct` on the readers of the commands: .gz, Parquet and pyarrow."""
+"""`read_columns` and `count_distinct` on the readers of the commands, which add .gz and Parquet."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from refimpl.distinct import conditions_in
 from refimpl.tables import names_in, wanted_columns
 
 from .counting import SECONDS_PER_ROW, count
-from .pace import repays_pyarrow
+from .pace import repays_scanner
 from .source import ENCODING
 from .table import CELLS, NUMBERS, BadCell, Batch, open_table, tidy
 
@@ -29,7 +29,7 @@ def read_columns(
         names = table.names if columns is None else [*text_names, *number_names]
         wanted = wanted_columns(names, number_names, table.find)
         kinds = [(c, NUMBERS if is_numeric else CELLS) for c, is_numeric in wanted.values()]
-        fast = bool(kinds) and repays_pyarrow(
+        fast = bool(kinds) and repays_scanner(
             table, _SECONDS_PER_ROW + _SECONDS_PER_CELL * len(kinds)
         )
         result: dict[str, list[Any]] = {name: [] for name in wanted}
@@ -51,16 +51,10 @@ def _with_plain_errors(batches: Iterable[Batch]) -> Iterator[Batch]:
 
 
 def _stripped(cells: Any) -> Iterable[str]:
-    """An Arrow array's texts. Where they repeat, each is made once and shared."""
-    import numpy as np
-
-    from .arrow import to_numpy
-
-    if len(cells[:_SAMPLE].unique()) > _SAMPLE // 2:
-        return map(str.strip, cells.to_pylist())
-    encoded = cells.dictionary_encode()
-    texts = np.array([text.strip() for text in encoded.dictionary.to_pylist()], object)
-    return texts.take(to_numpy(encoded.indices)).tolist()
+    """The texts of `Cells`. Where they repeat, each is made once and shared."""
+    if len(cells.take(range(min(len(cells), _SAMPLE))).encoded()[0]) > _SAMPLE // 2:
+        return map(str.strip, cells.tolist())
+    return cells.each(str.strip, object).tolist()
 
 
 def count_distinct(
@@ -74,5 +68,5 @@ def count_distinct(
     conditions = conditions_in(where)
     expected = names_in([column, *filter(None, [by]), *conditions])
     with open_table(path, encoding, map(tidy, expected)) as table:
-        _, tally = count(table, column, by, conditions, repays_pyarrow(table, SECONDS_PER_ROW))
+        _, tally = count(table, column, by, conditions, repays_scanner(table, SECONDS_PER_ROW))
     return tally.distinct.get("", 0) if by is None else tally.distinct

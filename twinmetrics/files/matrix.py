@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from . import coordinates, lists
-from .pace import repays_pyarrow
+from .pace import repays_scanner
 from .source import ENCODING, Source, open_source
 from .table import CELLS, NUMBERS, table_of, tidy
 
@@ -36,17 +36,18 @@ def read_matrix(
         columns, id_column = coordinates.choose(table, choice)
         wanted = [(column, NUMBERS) for column in columns]
         wanted += [] if id_column is None else [(id_column, CELLS)]
-        fast = repays_pyarrow(table, _SECONDS_PER_CELL * len(columns))
+        fast = repays_scanner(table, _SECONDS_PER_CELL * len(columns))
         tools: Any = lists
         if fast:
             import numpy as np
 
             from . import arrays as tools
-        pieces, ids = [], []
+        pieces: list[Any] = []
+        ids: list[str] = []
         for lines, cells in table.batches(wanted, fast):
             numbers = cells[: len(columns)]
             if id_column is not None:
-                ids += [tidy(cell or "") for cell in (cells[-1].tolist() if fast else cells[-1])]
+                ids += map(tidy, cells[-1].tolist() if fast else cells[-1])
             gaps = [(rows[0], c) for rows, c in zip(map(tools.gaps, numbers), columns) if len(rows)]
             if gaps:
                 row, column = min(gaps)

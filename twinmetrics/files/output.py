@@ -30,7 +30,7 @@ def open_output(path: str, inputs: Iterable[str]) -> Iterator[IO[bytes]]:
         elif os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device
             stream = stack.enter_context(open(path, "wb"))
         else:
-            stream = stack.enter_context(_draft_of(path))
+            stream = stack.enter_context(draft_of(path))
         if path.lower().endswith(".gz"):
             import gzip
 
@@ -39,7 +39,7 @@ def open_output(path: str, inputs: Iterable[str]) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def _draft_of(path: str) -> Iterator[IO[bytes]]:
+def draft_of(path: str) -> Iterator[IO[bytes]]:
     target = os.path.realpath(path)  # write through a link, as a shell would
     draft = os.path.join(os.path.dirname(target), f".twinmetrics-{os.urandom(8).hex()}.tmp")
     try:

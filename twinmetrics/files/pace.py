@@ -1,4 +1,4 @@
-"""Whether a job is large enough to repay the start of pyarrow and numba."""
+"""Whether a job is large enough to repay the start of the scanner and numba."""
 
 from __future__ import annotations
 
@@ -7,17 +7,20 @@ import gc
 import os
 import sys
 from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
 from threading import Thread
 from types import ModuleType
 from typing import NamedTuple
 
 from ..backends import choose_backend
-from .table import INSTALL, Table, has_pyarrow
+from .table import Table
 
 # Measured like the costs per row that callers give, so a faster machine scales both alike.
-PYARROW_SECONDS, NUMBA_SECONDS = 0.13, 0.4
+SCANNER_SECONDS, NUMBA_SECONDS = 0.1, 0.4
 _READY_SECONDS, _LONG_SECONDS = 0.003, 3.0
 _REUSED_BYTES = 1 << 24
+_INSTALL = "pip install 'twinmetrics[fast]'"
 _BLAS = "scipy.linalg.cython_blas"
 
 
@@ -32,19 +35,30 @@ class Pace(NamedTuple):
 
 def choose_pace(table: Table, asked: str, seconds_per_row: float, numba: bool) -> Pace:
     """For a command. If it will compute with numba, that starts now, while the file is read."""
-    start = PYARROW_SECONDS + NUMBA_SECONDS * numba
+    start = SCANNER_SECONDS + NUMBA_SECONDS * numba
     is_large = asked == "fastpath" or (asked == "auto" and table.is_slow(start, seconds_per_row))
     if not is_large:
         return Pace(asked, False, False)
     if "numpy" not in sys.modules:  # so the process is the command's own, not a caller's
         _tune_process()
-    if not has_pyarrow():
+    if not _has_scanner():
         if table.is_slow(_LONG_SECONDS, seconds_per_row):
-            print(f"twinmetrics: large files are read much faster after {INSTALL}", file=sys.stderr)
+            print(
+                f"twinmetrics: large files are read much faster after {_INSTALL}", file=sys.stderr
+            )
         return Pace(asked, True, False)
     if numba and "numba" not in sys.modules:
         Thread(target=_start_numba).start()
     return Pace(asked, True, True)
+
+
+@cache
+def _has_scanner() -> bool:
+    try:
+        from . import cells  # noqa: F401
+    except (ImportError, OSError):
+        return False
+    return find_spec("numba") is not None
 
 
 def _tune_process() -> None:
@@ -68,7 +82,7 @@ def _start_numba() -> None:
         del sys.modules[_BLAS]
 
 
-def repays_pyarrow(table: Table, seconds_per_row: float) -> bool:
+def repays_scanner(table: Table, seconds_per_row: float) -> bool:
     """For a library call, which says nothing and changes nothing in its process."""
-    start = _READY_SECONDS if "pyarrow.compute" in sys.modules else PYARROW_SECONDS
-    return table.is_slow(start, seconds_per_row) and has_pyarrow()
+    start = _READY_SECONDS if "llvmlite.binding" in sys.modules else SCANNER_SECONDS
+    return table.is_slow(start, seconds_per_row) and _has_scanner()

@@ -6,59 +6,47 @@ from typing import Any
 
 import numpy as np
 
-FEWEST_TO_SORT = 1 << 17
+from .scanner.loader import run
+
+TICKED_GROUPS = 128  # a multiple of 64
+FEWEST_TO_SORT = 1 << 20
 
 
 class Pairs:
-    """Ticks in a grid while that has at most `most_ticks` places, and then lists to be sorted."""
+    """Each value has a bit for each of the first groups. The other pairs are listed and sorted."""
 
-    def __init__(self, most_ticks: int) -> None:
-        self._most_ticks = most_ticks
-        self._grid: Any = np.zeros((0, 0), bool)
-        self._lists: list[tuple[Any, Any]] = []  # only the first is distinct
+    def __init__(self) -> None:
+        self._ticks = np.zeros(0, np.uint64)
+        self._sizes = np.zeros(TICKED_GROUPS, np.int64)
+        self._lists = [np.zeros(0, np.int64)]  # only the first is free of repeats
+        self._unsorted = 0
 
     def add(self, groups: Any, values: Any) -> None:
-        if len(groups) == 0:
-            return
-        if not self._lists and self._makes_room(int(groups.max()) + 1, int(values.max()) + 1):
-            self._grid.reshape(-1)[(groups * self._grid.shape[1] + values).astype(np.intp)] = True
-            return
-        self._lists = self._lists or [self.distinct()]
-        self._lists.append((groups, values))
-        distinct, *new = (len(groups) for groups, _ in self._lists)
-        if sum(new) > max(3 * distinct, FEWEST_TO_SORT):
-            self.distinct()
+        """Value 0 stands for none, and is left out."""
+        words = TICKED_GROUPS // 64
+        needed = words * (int(values.max(initial=0)) + 1)
+        if needed > len(self._ticks):
+            old, self._ticks = self._ticks, np.zeros(4 * needed, np.uint64)
+            self._ticks[: len(old)] = old
+        others = np.empty(len(values), np.int64)
+        ticks = self._ticks, words, self._sizes
+        count = run("numbering.tick_pairs", groups, values, len(values), *ticks, others)
+        if count:
+            self._lists.append(others[:count].copy())
+            self._unsorted += count
+        if self._unsorted > max(2 * len(self._lists[0]), FEWEST_TO_SORT):
+            self._drop_repeats()
 
-    def distinct(self) -> tuple[Any, Any]:
-        """The group of each different pair, and its value."""
-        if not self._lists:
-            groups, values = np.nonzero(self._grid)
-            return groups.astype(np.int32), values.astype(np.int32)
-        if len(self._lists) > 1:
-            self._lists = [_without_repeats(*map(np.concatenate, zip(*self._lists)))]
-        return self._lists[0]
+    def sizes(self, groups: int) -> list[int]:
+        """How many values each group has."""
+        self._drop_repeats()
+        sizes = np.diff(self._lists[0].searchsorted(np.arange(groups + 1) << 32))
+        sizes[:TICKED_GROUPS] = self._sizes[:groups]
+        return sizes.tolist()
 
-    def sizes(self) -> tuple[Any, Any]:
-        """How many values each group has, up to the last group; and the groups with value 0."""
-        if not self._lists:
-            return np.count_nonzero(self._grid, axis=1), np.flatnonzero(self._grid[:, :1])
-        groups, values = self.distinct()
-        return np.bincount(groups), groups[values == 0]
-
-    def _makes_room(self, groups: int, values: int) -> bool:
-        height, width = self._grid.shape
-        taller, wider = max(height, groups), max(width, values)
-        if taller * wider > self._most_ticks:
-            return False
-        if (taller, wider) != (height, width):
-            self._grid = np.pad(self._grid, [(0, taller - height), (0, wider - width)])
-        return True
-
-
-def _without_repeats(groups: Any, values: Any) -> tuple[Any, Any]:
-    bits = int(values.max()).bit_length()
-    dtype = np.int32 if int(groups.max()) + 1 << bits < 2**31 else np.int64
-    keys = groups.astype(dtype, copy=False) << bits | values
-    keys.sort()
-    keys = keys.compress(np.append(True, keys[1:] != keys[:-1]))
-    return (keys >> bits).astype(np.int32, copy=False), (keys & 2**bits - 1).astype(np.int32)
+    def _drop_repeats(self) -> None:
+        if self._unsorted:
+            keys = np.concatenate(self._lists)
+            self._lists.clear()
+            keys.sort()
+            self._lists, self._unsorted = [keys[np.append(True, keys[1:] != keys[:-1])]], 0

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 import numpy as np
@@ -12,9 +12,9 @@ import pyarrow.parquet as pq
 
 from refimpl.cells import LAST_EXACT_INTEGER
 
-from . import arrow
+from . import arrays, arrow, pool
 from .source import Source
-from .table import CELLS, CODED, NUMBERS, ROWS, Batch, Coded, Prefixes, Table, Wanted
+from .table import CELLS, CODED, NUMBERS, ROWS, Batch, Coded, Table, Wanted, tidy
 
 BATCH_ROWS = 1 << 18
 
@@ -36,12 +36,8 @@ class ParquetTable(Table):
     def is_slow(self, seconds: float, seconds_per_row: float) -> bool:
         return bool(self._file.metadata.num_rows * seconds_per_row > seconds)
 
-    def batches(self, wanted: Wanted, fast: bool, prefixes: Prefixes = ()) -> Iterator[Batch]:
-        for batch in arrow.in_order(lambda read: self._batch(*read, wanted), self._read(wanted)):
-            if not fast:
-                columns = [_as_lists(c, kind) for c, (_, kind) in zip(batch.columns, wanted)]
-                batch = Batch(batch.lines, columns)
-            yield batch
+    def batches(self, wanted: Wanted, fast: bool) -> Iterator[Batch]:
+        return pool.in_order(lambda read: self._batch(*read, wanted, fast), self._read(wanted))
 
     def _read(self, wanted: Wanted) -> Iterator[tuple[Any, range]]:
         names = list(dict.fromkeys(self.schema.names[column] for column, _ in wanted))
@@ -53,30 +49,30 @@ class ParquetTable(Table):
                 done += len(rows)
                 self.source.progress.show((self.source.size or 0) * done / total)
 
-    def _batch(self, rows: Any, lines: range, wanted: Wanted) -> Batch:
+    def _batch(self, rows: Any, lines: range, wanted: Wanted, fast: bool) -> Batch:
         columns = []
         for column, kind in wanted:
             values = rows if kind == ROWS else rows.column(self.schema.names[column])
             with self._explaining(column):
                 if kind == NUMBERS:
-                    values = self._numbers(values, lines, column)
+                    values = self._numbers(values, lines, column, fast)
                 elif kind == CODED:
                     values = _coded(values)
                 elif kind == CELLS:
-                    values = _cells(values)
-            columns.append(values)
+                    values = _cells(_texts(values)) if fast else _texts(values)
+            columns.append(values if fast else _as_lists(values, kind))
         return Batch(lines, columns)
 
-    def _numbers(self, values: Any, lines: range, column: int) -> Any:
+    def _numbers(self, values: Any, lines: range, column: int, fast: bool) -> Any:
         if is_numeric(values.type) and not pa.types.is_decimal(values.type):
             numbers = arrow.floats(values)
             if pa.types.is_floating(values.type) or not (abs(numbers) >= LAST_EXACT_INTEGER).any():
                 return numbers
-        cells = _cells(values)
-        try:
-            return arrow.exact_numbers(cells, self.decimal_marks)
-        except ValueError:
-            return np.array(self.numbers(cells.to_pylist(), lines, column))
+        texts = _texts(values)
+        if fast:
+            with suppress(ValueError):  # which is met again below, with its place
+                return _cells(texts).exact_numbers(self.decimal_marks)
+        return np.array(self.numbers(texts.to_pylist(), lines, column))
 
     @contextmanager
     def _explaining(self, column: int | None = None) -> Iterator[None]:
@@ -108,7 +104,7 @@ def is_numeric(kind: Any) -> bool:
     return any(test(kind) for test in tests)
 
 
-def _cells(values: Any) -> Any:
+def _texts(values: Any) -> Any:
     """Values as text. Null and NaN are empty, as pandas would write them."""
     if pa.types.is_dictionary(values.type):
         values = values.dictionary_decode()
@@ -119,14 +115,22 @@ def _cells(values: Any) -> Any:
     if not is_gap.any():
         return cells
     rows = np.where(is_gap, len(cells), np.arange(len(cells)))
-    return arrow.take(pa.concat_arrays([cells, arrow.from_texts([""])]), rows)
+    empty = pa.Array.from_buffers(pa.string(), 1, [None, pa.py_buffer(bytes(8)), pa.py_buffer(b"")])
+    return arrow.take(pa.concat_arrays([cells, empty]), rows)
+
+
+def _cells(texts: Any) -> Any:
+    from .cells import Cells  # only now, since a small file needs no numba
+
+    return Cells.between(*arrow.bytes_and_bounds(texts))
 
 
 def _coded(values: Any) -> Coded:
     if pa.types.is_dictionary(values.type) or pa.types.is_null(values.type):
-        values = _cells(values)
+        values = _texts(values)
     encoded = values.dictionary_encode(null_encoding="encode")
-    return arrow.coded(pa.DictionaryArray.from_arrays(encoded.indices, _cells(encoded.dictionary)))
+    names = _texts(encoded.dictionary).to_pylist()
+    return arrays.coded(list(map(tidy, names)), arrow.to_numpy(encoded.indices))
 
 
 def _as_lists(column: Any, kind: str) -> Any:

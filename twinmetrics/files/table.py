@@ -6,7 +6,6 @@ import os
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
 from typing import Any, NamedTuple
 
 from refimpl.cells import to_number
@@ -15,18 +14,14 @@ from refimpl.layout import find_column
 
 from .source import ENCODING, Source, open_source
 
-INSTALL = "pip install 'twinmetrics[files]'"
-
 # How a column is wanted, and what a batch then holds: from the reference, or when read fast.
 NUMBERS = "numbers"  # floats, NaN where missing: a list, or a NumPy array
 CODED = "coded"  # `Coded`, whose codes are a list, or a NumPy array
-CELLS = "cells"  # text, not yet tidied: a list, or an Arrow array
+CELLS = "cells"  # text, not yet tidied: a list, or `Cells`
 STORED = "stored"  # as CELLS, but from Parquet an Arrow array of its own type
-FINITE = "finite"  # as STORED, but float64 where pyarrow finds only finite numbers in a block
-ROWS = "rows"  # whole rows, whichever column is named: bytes in the same way, or a Parquet batch
+ROWS = "rows"  # whole rows as written, whichever column is named: as CELLS, or a Parquet batch
 
 Wanted = Sequence[tuple[int, str]]  # a column's index, and one of the above
-Prefixes = Sequence[tuple[int, str]]  # a column's index, and how its tidy text must start
 
 
 class Coded(NamedTuple):
@@ -61,7 +56,6 @@ class Table:
 
     unit = "line"
     decimal_marks = "."
-    passed_over = 0
 
     def __init__(self, source: Source, names: Iterable[str]) -> None:
         self.source, self.names = source, tuple(map(tidy, names))
@@ -98,19 +92,8 @@ class Table:
         """Whether the reference would take longer than this, at a job's cost for each row."""
         raise NotImplementedError
 
-    def batches(self, wanted: Wanted, fast: bool, prefixes: Prefixes = ()) -> Iterator[Batch]:
-        """Rows that lack one of the prefixes may be left out, and counted in `passed_over`."""
+    def batches(self, wanted: Wanted, fast: bool) -> Iterator[Batch]:
         raise NotImplementedError
-
-
-@cache
-def has_pyarrow() -> bool:
-    try:
-        import numpy  # noqa: F401
-        import pyarrow.csv  # noqa: F401
-    except ImportError:
-        return False
-    return True
 
 
 def tidy(text: str) -> str:
@@ -132,10 +115,11 @@ def table_of(source: Source, encoding: str, expected: Iterable[str] = ()) -> Tab
 
         return TextTable(source, encoding, expected)
     if source.format == "parquet":
-        if not has_pyarrow():
-            raise ValueError(f"{source.name} is Parquet, which needs pyarrow: {INSTALL}")
-        from .parquet_table import ParquetTable
-
+        try:
+            from .parquet_table import ParquetTable
+        except ImportError:
+            advice = "pip install 'twinmetrics[files]'"
+            raise ValueError(f"{source.name} is Parquet, which needs pyarrow: {advice}") from None
         return ParquetTable(source)
     what = "a NumPy array" if source.format == "npy" else "a workbook or another zip archive"
     raise ValueError(f"{source.name} is {what}; save the table as CSV or Parquet")

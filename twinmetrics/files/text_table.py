@@ -14,7 +14,7 @@ from refimpl.rows import data_rows, refuse_totals
 
 from .blocks import count_lines, joined, lines_of, read_blocks, refuse_long_row
 from .source import Source
-from .table import CODED, NUMBERS, ROWS, BadCell, Batch, Coded, Prefixes, Table, Wanted, tidy
+from .table import CODED, NUMBERS, ROWS, BadCell, Batch, Coded, Table, Wanted, tidy
 
 _SECONDS_PER_BYTE = 12e-9  # what the reference's parser costs, on top of a job's cost per row
 
@@ -76,17 +76,18 @@ class TextTable(Table):
             so_far += cost(block)
         return True
 
-    def batches(self, wanted: Wanted, fast: bool, prefixes: Prefixes = ()) -> Iterator[Batch]:
-        """A batch for each block. The reference reads whatever pyarrow does not vouch for."""
+    def batches(self, wanted: Wanted, fast: bool) -> Iterator[Batch]:
+        """A batch for each block. The reference reads whatever the scanner does not vouch for."""
         # Each column of a block has a fixed cost, which a wide table spreads over more rows.
         blocks = joined(self._blocks(), 1 + min(len(wanted) // 32, 5))
         if any(kind == ROWS for _, kind in wanted):  # a copy of the last row may follow it
             end = self.top[len(self.top.rstrip("\r\n")) :].encode()
             blocks = (block if block.endswith((b"\n", b"\r")) else block + end for block in blocks)
         if fast:
-            from . import arrow_csv
+            from .pool import in_order
+            from .splitting import as_arrays, split
 
-            attempts = arrow_csv.parse_all(blocks, self.layout, wanted, prefixes)
+            attempts = in_order(lambda block: (block, split(block, self.layout, wanted)), blocks)
         else:
             attempts = ((block, None) for block in blocks)
         line, unfinished, last_row = self.layout.first_line, b"", None
@@ -94,9 +95,8 @@ class TextTable(Table):
         for block, parsed in attempts:
             if parsed and not unfinished:
                 last_row = self._last_row(parsed, line) or last_row
-                yield Batch(parsed.lines_from(line), parsed.columns)
+                yield Batch(parsed.lines + line, parsed.columns)
                 line += parsed.line_count
-                self.passed_over += parsed.passed_over
                 continue
             if unfinished and b'"' not in block:
                 unfinished += block  # still inside the quotes
@@ -105,7 +105,7 @@ class TextTable(Table):
             block = unfinished + block
             rows, batch, error = self._read_by_reference(block, line, wanted)
             last_row = rows[-1] if rows else last_row
-            yield arrow_csv.as_arrays(batch, wanted) if fast else batch
+            yield as_arrays(batch, wanted) if fast else batch
             if isinstance(error, OpenQuote):  # the cell may go on in the next block
                 unfinished = b"".join(block.splitlines(True)[error.line - line :])
                 line = error.line
@@ -166,6 +166,6 @@ class TextTable(Table):
             elif kind == NUMBERS:
                 cells = self.numbers(cells, lines, column)
             elif kind == ROWS:
-                cells = [text.encode() for _, _, text in rows]
+                cells = [text for _, _, text in rows]
             columns.append(cells)
         return Batch(lines, columns)
