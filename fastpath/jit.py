@@ -6,12 +6,18 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from numba import njit
+import numba
 from numpy.typing import NDArray
 
 from .cache import KernelCache
 
 Array = NDArray[Any]
+
+# Either would fail in the middle of a call. Failing here lets twinmetrics use the reference.
+if numba.version_info.short < (0, 60):
+    raise ImportError(f"numba {numba.__version__} is older than 0.60")
+if numba.config.DISABLE_JIT:
+    raise ImportError("NUMBA_DISABLE_JIT is set")
 
 
 def kernel(
@@ -25,7 +31,7 @@ def kernel(
     """
     if function is None:
         return partial(kernel, reassociate=reassociate, inline=inline, keep_gil=keep_gil)
-    compiled = njit(
+    compiled = numba.njit(
         nogil=not keep_gil,
         error_model="numpy",
         fastmath={"reassoc", "contract"} if reassociate else False,

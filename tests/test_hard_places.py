@@ -112,6 +112,22 @@ atexit.register(lambda: print(tm.roc_auc(rows > 5, -rows % 10**7)))
     assert run(script) == str(1 / 6)
 
 
+@pytest.mark.parametrize(
+    "hindrance",
+    [
+        "numba.config.DISABLE_JIT = 1",
+        "numba.version_info = numba.version_info._replace(short=(0, 56))",
+    ],
+)
+def test_arrays_go_to_the_reference_if_numba_cannot_compile_the_kernels(hindrance):
+    script = f"""
+import sys, numba, numpy as np, twinmetrics as tm
+{hindrance}
+print(tm.roc_curve(np.arange(2), np.arange(2)).tpr, "fastpath" in sys.modules)
+"""
+    assert run(script) == "[0. 1. 1.] False"
+
+
 def test_an_older_processor_gives_the_same_answers(tmp_path):
     script = """
 import refimpl, fastpath

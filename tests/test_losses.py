@@ -52,6 +52,12 @@ def test_twins_on_calibration(pieces, strategy, data, scale, bins):
     assert_twins("calibration_curve", truth, scores, bins, strategy, **options)
 
 
+def test_calibration_does_not_heed_the_callers_error_state():
+    with np.errstate(all="raise"):
+        curve = assert_twins("calibration_curve", [0, 1], [1e-310, 1], sample_weight=[0.3, 1])
+    assert curve.prob_true == [0, 1]
+
+
 @given(columns(AMOUNTS, AMOUNTS, WEIGHTS), SCALES, st.booleans())
 def test_rmse_and_mae_are_exact_at_any_scale(pieces, data, scale, is_weighted):
     truth, predicted, weights = data

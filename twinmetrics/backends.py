@@ -27,6 +27,6 @@ def choose_backend(name: str, is_large: bool = False) -> ModuleType:
         return import_module(name)
     except Exception as error:  # a broken numba or LLVM can raise anything
         raise ValueError(
-            f"fastpath needs numba, which does not import ({error}); "
+            f"fastpath needs numba, which cannot be used ({error}); "
             "install twinmetrics with its [fast] extra, or use --backend refimpl"
         ) from error

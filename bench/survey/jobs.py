@@ -58,10 +58,10 @@ def numeric(function, **options):
     return lambda *columns: function(*map(converted, columns), **options)
 
 
-def in_floats(function, **options):
-    """The same, for a function that is wrong on bools, or refuses them."""
+def in_floats(function, kinds="bi", **options):
+    """The same, for a function that refuses bools, or overflows on integers in silence."""
     return numeric(
-        lambda *xs: function(*(x * 1.0 if x.dtype == bool else x for x in xs), **options)
+        lambda *xs: function(*(x * 1.0 if x.dtype.kind in kinds else x for x in xs), **options)
     )
 
 
@@ -139,7 +139,7 @@ JOBS = [
     Job("add", PAIR, numeric(np.add, dtype=float)),
     Job("add matrices", "left right", numeric(np.add, dtype=float)),
     Job("scale", "scores", numeric(partial(np.multiply, 2.5), dtype=float), {"factor": 2.5}),
-    Job("dot", PAIR, in_floats(np.dot)),
+    Job("dot", PAIR, in_floats(np.dot, kinds="b")),
     Job("transpose", "left", numeric(lambda m: m.T.astype(float))),
     Job("norm", "scores", numeric(np.linalg.norm)),
     Job("norm of a matrix", "left", numeric(np.linalg.norm)),

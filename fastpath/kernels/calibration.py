@@ -34,12 +34,13 @@ def bin_means(
         threads.spans(rows),
     )
     counts = totals(slots.__getitem__, rows, 2 * bins, weights)
-    amounts = scores if weights is None else scores * weights
-    sums = totals(slots.__getitem__, rows, 2 * bins, amounts)
     sizes = counts[0::2] + counts[1::2]
     used = sizes > 0
-    sizes = sizes[used]
-    return counts[1::2][used] / sizes, (sums[0::2] + sums[1::2])[used] / sizes, sizes
+    with np.errstate(all="ignore"):  # bins that are not used give 0/0
+        amounts = scores if weights is None else scores * weights
+        sums = totals(slots.__getitem__, rows, 2 * bins, amounts)
+        shares, means = counts[1::2] / sizes, (sums[0::2] + sums[1::2]) / sizes
+    return shares[used], means[used], sizes[used]
 
 
 def _find_slots(flags: Array, scores: Array, edges: Array, slots: Array) -> None:
