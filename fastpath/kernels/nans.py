@@ -11,7 +11,7 @@ from refimpl.nesting import Position, leaves, position_of
 from .. import threads
 from ..arrays import defines, real_array
 from ..jit import Array, kernel
-from ..layout import in_memory_order, quarters, slabs, suits_kernels
+from ..layout import element, in_memory_order, quarters, slabs, suits_kernels
 
 _BLOCK = 16384  # long enough to vectorise, short enough to stop early
 _COLUMN_METHODS = "items", "iter_columns", "itercolumns"  # of pandas, polars and Arrow
@@ -159,10 +159,20 @@ def _count(run: Array) -> int:
 @kernel(reassociate=True)
 def _may_hold_nan(block: Array) -> bool:
     """A sum is the cheapest test: it keeps every NaN, though inf − inf makes one too."""
-    a, b, c, d, rest = quarters(block)
     total = block.dtype.type(0)
-    for i in range(len(a)):
-        total += (a[i] + b[i]) + (c[i] + d[i])
+    if block.strides[0] == block.itemsize:
+        # A vector that straddles two cache lines costs two loads.
+        skew = -np.int64(block.ctypes.data) % 64 // block.itemsize
+        rest, aligned = block[:skew], block[skew:]
+        for i in range(len(aligned)):
+            total += aligned[i]
+    else:
+        a, b, c, d, rest = quarters(block)
+        more = total
+        for i in range(len(a)):
+            total += element(a, i) + element(b, i)
+            more += element(c, i) + element(d, i)
+        total += more
     for number in rest:
         total += number
     return total != total
