@@ -1,12 +1,13 @@
 """How often the 95% intervals hold the truth, on simulated normal scores. Prints Markdown.
 
-python -m scripts.interval_coverage
+python -m scripts.interval_coverage [WORD]    # only the methods whose name has the word
 """
 
 from __future__ import annotations
 
 import itertools
 import math
+import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from statistics import NormalDist
@@ -27,15 +28,16 @@ def separation(auc: float, spread: float) -> float:
 
 
 def simulate(
-    auc: float, positives: int, negatives: int, spread: float, samples: int
+    auc: float, positives: int, negatives: int, spread: float, samples: int, loss: float = 0.0
 ) -> Iterator[tuple[Any, Any, Any]]:
-    """Labels, and the scores of two equally good models whose errors correlate at 0.5."""
+    """Labels, and two models' scores. Their errors correlate at 0.5, and AUCs differ by `loss`."""
     random = np.random.default_rng([round(100 * auc), positives, negatives, round(10 * spread)])
     labels = np.arange(positives + negatives) < positives
+    means = np.array([[separation(auc, spread)], [separation(auc - loss, spread)]])
     for _ in range(samples):
         noise = random.normal(size=(3, len(labels)))
         errors = (noise[0] + noise[1:]) / math.sqrt(2)
-        yield labels, *np.where(labels, separation(auc, spread) + spread * errors, errors)
+        yield labels, *np.where(labels, means + spread * errors, errors)
 
 
 def coverage(interval: Callable[..., Any], truth: float, *cell: Any) -> float:
@@ -63,9 +65,13 @@ def by_cluster(labels: Any, scores: Any) -> Any:
     return fastpath.bootstrap(labels[rows], scores[rows], rounds=200, cluster=rows)
 
 
-def comparison_holds(*cell: Any) -> float:
-    """How often the paired test does not call two equal models different."""
-    return float(np.mean([not fastpath.compare_auc(*d).p_value < 0.05 for d in simulate(*cell)]))
+def difference_coverage(
+    loss: float, auc: float, positives: int, negatives: int, spread: float, samples: int
+) -> float:
+    """Of the paired interval. With no loss, this is how often the test finds no difference."""
+    models = simulate(auc, positives, negatives, spread, samples, loss)
+    results = [fastpath.compare_auc(*data) for data in models]
+    return float(np.mean([result.low <= loss <= result.high for result in results]))
 
 
 def main() -> None:
@@ -81,13 +87,16 @@ def main() -> None:
             partial(auc_coverage, partial(drawn, method="percentile")),
             500,
         ),
-        "`bootstrap`, AUC, clusters of ten copies": (partial(auc_coverage, by_cluster), 200),
+        "`bootstrap`, AUC, clusters of ten copies": (partial(auc_coverage, by_cluster), 1000),
         "`bootstrap`, recall": (partial(rate_coverage, "recall"), 500),
-        "`compare_auc`, equal models": (comparison_holds, 2000),
+        "`compare_auc`, equal models": (partial(difference_coverage, 0.0), 2000),
+        "`compare_auc`, b lower by 0.05": (partial(difference_coverage, 0.05), 2000),
     }
     print("| Method | Samples a cell |", " | ".join(f"AUC {auc}" for auc in AUCS), "|")
     print("|---|" + "--:|" * (len(AUCS) + 1))
     for name, (measure, samples) in methods.items():
+        if not all(word in name for word in sys.argv[1:]):
+            continue
         cells = list(itertools.product(SIZES, SPREADS))
         worst = [
             min(measure(auc, *size, spread, samples) for size, spread in cells) for auc in AUCS
