@@ -97,6 +97,15 @@ def checked_plan(rounds: Any, seed: Any, level: Any, weights_are: Any, weighted:
     )
 
 
+def _require_counts(flags: Column, scores: Column, weights: Column, kernels: Kernels) -> None:
+    if not kernels.thresholds.are_whole(weights):
+        raise ValueError('weights_are="counts" needs whole weights; others are "sampling"')
+    if sum(kernels.counts.count_at(flags, scores, math.inf, weights)) > _MOST_COUNTED_ROWS:
+        raise ValueError(
+            f"the weights count over {_MOST_COUNTED_ROWS:,} rows, the most a bootstrap can draw"
+        )
+
+
 class Draws:
     """The rounds of one bootstrap. They are kept, so that the next rate needs no new ones."""
 
@@ -111,13 +120,8 @@ class Draws:
         kernels: Kernels,
     ) -> None:
         repeat = plan.weights_are == "counts"
-        if repeat and not kernels.thresholds.are_whole(weights):
-            raise ValueError('weights_are="counts" needs whole weights; others are "sampling"')
-        counts = kernels.counts.count_at(flags, scores, threshold, weights if repeat else None)
-        if repeat and sum(counts) > _MOST_COUNTED_ROWS:
-            raise ValueError(
-                f"the weights count over {_MOST_COUNTED_ROWS:,} rows, the most a bootstrap can draw"
-            )
+        if repeat:
+            _require_counts(flags, scores, weights, kernels)
         self.sample = kernels.bootstrap.arrange(flags, scores, weights, clusters, repeat)
         self._by_row = clusters is None
         self._threshold, self._plan, self._kernels = threshold, plan, kernels

@@ -11,7 +11,7 @@ from .values import as_setting
 
 CRITERIA = ("youden", "f1", "mcc", "cost", "recall", "precision", "specificity")
 
-# Sums of fractional weights are rounded, so rates and merits this close count as equal.
+# Sums of fractional weights are rounded, so counts, rates and merits this close count as equal.
 ROUNDING = 1e-12
 # A shortlist keeps what is this near the best: far more than rounding takes from any merit.
 NEAR_BEST = 1e-11
@@ -32,6 +32,9 @@ class Goal(NamedTuple):
         """A fraction that is higher for a better point. The denominator is 0 where undefined."""
         tp, fp, positives, negatives = as_whole((tp, fp, positives, negatives))
         fn, tn = positives - tp, negatives - fp
+        is_rounded_mcc = self.criterion == "mcc" and not self.exact
+        if is_rounded_mcc and max(fn / positives, tn / negatives) < ROUNDING:
+            return 0, 0  # everybody is flagged, but for rounding
         if self.odds:  # Bayes' rule: reweigh the classes until they stand at those odds
             up, across = self.odds[0] * negatives, self.odds[1] * positives
             tp, fn, fp, tn = tp * up, fn * up, fp * across, tn * across

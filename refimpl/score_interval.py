@@ -11,13 +11,14 @@ from collections.abc import Callable
 
 # With no errors to measure, assume this multiple of the model's variance. Set by simulation.
 _CAUTION = 1.5
+_NEAR_END = 1e-12  # an estimate this near 0 or 1 may be there but for rounding
 
 
 def score_interval(
     estimate: float, variance: float, model: Callable[[float], float], rows: float, z: float
 ) -> tuple[float, float]:
     """The values within z standard errors of the estimate. `rows` is of the scarcer class."""
-    measured = variance / model(estimate) if 0 < estimate < 1 else 0.0
+    measured = variance / model(estimate) if _NEAR_END < estimate < 1 - _NEAR_END else 0.0
     evidence = rows * estimate * (1 - estimate)
     scale = max(measured, (_CAUTION + evidence * measured) / (1 + evidence))
 

@@ -69,9 +69,11 @@ def choose_threshold(ranking: Any, weights: Column | None, goal: Goal, kernels: 
     tied = [point for point, merit in zip(points, merits) if _ties(merit, best, goal)]
 
     # The first has the highest threshold. Only one with as few false positives can beat it.
+    slack = 0.0 if goal.exact else ROUNDING
     fewest_fp = tied[0][2]
-    tied = [point for point in tied if point[2] == fewest_fp]
-    return max(tied, key=lambda point: point[1])[0]
+    tied = [point for point in tied if point[2] <= fewest_fp * (1 + slack)]
+    most_tp = max(tp for _, tp, _ in tied)
+    return next(threshold for threshold, tp, _ in tied if tp >= most_tp * (1 - slack))
 
 
 def _ties(merit: tuple[int, int], best: tuple[int, int], goal: Goal) -> bool:

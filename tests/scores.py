@@ -35,7 +35,7 @@ WEIGHTS = st.sampled_from(
         st.floats(1, 10).map(lambda weight: weight * 1e200),
         st.floats(1, 10).map(lambda weight: weight * 1e-200),
         st.integers(0, 9).map(lambda step: step * 5e-324),
-        st.sampled_from([5e-324, 1e-310, 1e-200, 1.0, 1e200, 1e290]),
+        st.sampled_from([5e-324, 1e-310, 1e-200, 3e-17, 1e-16, 0.3, 1.0, 1e200, 1e290]),
     ]
 )
 

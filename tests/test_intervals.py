@@ -132,6 +132,15 @@ def test_a_round_that_misses_the_heavy_rows_is_measured_on_the_light_ones(metric
     assert_twins("bootstrap", LABELS, SCORES[::-1], metric, 50, level=0.5, near=1e-14, **options)
 
 
+@pytest.mark.parametrize("light", [5e-324, 1e-16])
+def test_a_rate_that_is_0_but_for_rounding_has_the_interval_of_0(backend, light):
+    def interval(weight):
+        options = {"sample_weight": [1, 1, weight, 1], "weights_are": "sampling", "threshold": 2}
+        return backend.bootstrap([0, 0, 1, 1], [6, 5, 4, 0], "precision", 20, level=0.2, **options)
+
+    assert interval(light) == pytest.approx(interval(1e-30), abs=1e-12)
+
+
 def test_copies_within_a_cluster_add_no_certainty():
     labels, scores = simulated(300)
     alone = fastpath.bootstrap(labels, scores)

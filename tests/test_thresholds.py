@@ -104,6 +104,17 @@ def test_weights_of_any_size_choose_exactly(backend, labels, scores, weights, op
     assert found.threshold == wanted
 
 
+def test_a_count_that_is_better_only_by_rounding_is_equal(backend, pieces):
+    labels, scores, weights = [1, 1, 1, 1, 0], [5, 1, 1, 0, -1], [0.3, 1e-16, 1e-16, 3e-17, 1]
+    assert backend.best_threshold(labels, scores, "f1", sample_weight=weights).threshold == 5
+
+
+def test_the_mcc_is_undefined_where_only_rounding_is_left_unflagged():
+    options = {"min_recall": 0.9, "sample_weight": [1, 3e-17, 3e-17, 0.3]}
+    error = assert_twins("best_threshold", [1, 0, 0, 0], [1, -2, 3, 1], "mcc", **options)
+    assert "with its mcc defined" in str(error)
+
+
 def test_of_tied_cuts_the_highest_wins(backend):
     assert backend.best_threshold([1, 0] * 3, [0.9, 0.8, 0.7, 0.6, 0.5, 0.4]).threshold == 0.9
 

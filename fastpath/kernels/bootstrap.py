@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from refimpl.units import unit_for
-
 from .. import threads
 from ..jit import Array, kernel
 from ..ranking.points import add_carrying
@@ -16,8 +14,6 @@ from .draws import draw
 _METRICS = {"roc_auc": 1, "average_precision": 2}
 _AUC, _AVERAGE_PRECISION = _METRICS.values()
 _BLOCK = 512
-
-_unit_for = kernel(unit_for)
 
 
 class Sample(NamedTuple):
@@ -55,22 +51,11 @@ def arrange(
     if clusters is not None:  # numbered as they first appear in the new order
         _, firsts, codes = np.unique(clusters[order], return_index=True, return_inverse=True)
         units, clusters = len(firsts), firsts.argsort().argsort()[codes].astype(np.uint32)
-    edges = np.empty((3, positives), np.uint32)
-    _find_edges(falling[:positives], falling[positives:], edges)
-    return Sample(positives, len(falling) - positives, units, falling, weights, clusters, edges)
-
-
-@kernel
-def _find_edges(positives: Array, negatives: Array, edges: Array) -> None:
-    above = through = own = 0
-    for i, score in enumerate(positives):
-        while above < len(negatives) and negatives[above] < score:
-            above += 1
-        while through < len(negatives) and negatives[through] <= score:
-            through += 1
-        while own < len(positives) and positives[own] <= score:
-            own += 1
-        edges[0, i], edges[1, i], edges[2, i] = above, through, own
+    own, others = falling[:positives], falling[positives:]
+    edges = [others.searchsorted(own), *(side.searchsorted(own, "right") for side in (others, own))]
+    return Sample(
+        positives, len(others), units, falling, weights, clusters, np.array(edges, np.uint32)
+    )
 
 
 def rows_at(sample: Sample, threshold: float) -> tuple[int, ...]:
@@ -202,20 +187,19 @@ def _area(tp: Array, fp: Array, edges: Array, weights: Any) -> float:
         for i in range(len(above)):
             halves_lost += (after[i] - tp[i]) * (fp[above[i]] + fp[through[i]])
         return (2 * tp[-1] * fp[-1] - halves_lost) / (2 * tp[-1] * fp[-1])
-    up, across, negatives = _unit_for(tp[-1]), _unit_for(fp[-1]), fp[-1]
-    won = lost = 0.0
-    for i in range(len(above)):
-        weight, higher, not_lower = (after[i] - tp[i]) * up, fp[above[i]], fp[through[i]]
-        won += weight * (((negatives - higher) + (negatives - not_lower)) * across)
-        lost += weight * ((higher + not_lower) * across)
+    negatives, won, lost = fp[-1], 0.0, 0.0
+    for i in range(len(above)):  # in shares of this round's weight, which may be of any size
+        share, higher = (after[i] - tp[i]) / tp[-1], (fp[above[i]] + fp[through[i]]) / negatives
+        won, lost = won + share * (2 - higher), lost + share * higher
     return won / (won + lost)
 
 
 @kernel
 def _mean_precision(tp: Array, fp: Array, edges: Array) -> float:
     through, own, after = edges[1], edges[2], tp[1:]
-    total, up = 0.0, _unit_for(np.float64(tp[-1]))
+    total = whole = 0.0
     for i in range(len(own)):
-        found = np.float64(tp[own[i]])
-        total += (after[i] - tp[i]) * up * (found / max(found + fp[through[i]], 5e-324))
-    return min(1.0, total / (tp[-1] * up)) if tp[-1] else np.nan
+        found, share = np.float64(tp[own[i]]), (after[i] - tp[i]) / tp[-1]
+        total += share * (found / (found + fp[through[i]]) if found else 0.0)
+        whole += share
+    return total / whole

@@ -1,4 +1,7 @@
-"""Search the sweep, in float64, for the points that might be best."""
+"""Search the sweep, in float64, for the points that might be best.
+
+A stretch is in cache, so NumPy is nearly as fast here as a kernel, and needs no compiling.
+"""
 
 from __future__ import annotations
 
@@ -6,37 +9,32 @@ from fractions import Fraction
 
 import numpy as np
 
-from refimpl.goals import CRITERIA, NEAR_BEST, Goal
+from refimpl.goals import NEAR_BEST, ROUNDING, Goal
 from refimpl.ratios import as_whole
 
 from .. import threads
-from ..jit import Array, kernel
+from ..jit import Array
 from ..ranking.points import Ranking, Stretch
 
-_F1, _MCC, _PRECISION = map(CRITERIA.index, ("f1", "mcc", "precision"))
-
-# A positive counts for a³ where a negative counts for b³·c. One float could not hold their ratio.
-Tilt = tuple[float, float, float]
+Totals = tuple[float, float]  # positives, negatives
 
 
 def shortlist(ranking: Ranking, goal: Goal) -> list[tuple[float, float, float]]:
     totals = ranking.positives, ranking.negatives
-    criterion = CRITERIA.index(goal.criterion)
-    slopes, tilt, floors = _slopes(goal, totals), _tilt(goal, totals), goal.floors()
     best_so_far = [-np.inf]  # spares later stretches their lists; it cannot change the result
 
     def search(points: Stretch, place: int) -> tuple[float, list[tuple[float, tuple]]]:
-        merits = np.empty(len(points.tp))
-        _merits(points.tp, points.fp, totals, criterion, slopes, tilt, merits)
-        if max(floors) > 0:
-            _strike_below_floors(points.tp, points.fp, totals, floors, tilt, merits)
+        with np.errstate(all="ignore"):
+            merits = _merits(points.tp, points.fp, totals, goal)
+            _strike_below_floors(points.tp, points.fp, totals, goal, merits)
         best = float(np.fmax.reduce(merits, initial=-np.inf))
         if best < best_so_far[0] - NEAR_BEST:
             return best, []
         best_so_far[0] = max(best_so_far[0], best)
         kept = merits >= best - NEAR_BEST
         kept[0] &= place == 0
-        _drop_sure_losers(points.tp, points.fp, merits, goal.exact, criterion, kept)
+        if np.count_nonzero(kept) > 2:
+            _drop_sure_losers(points.tp, points.fp, merits, goal, kept)
         return best, list(zip(merits[kept].tolist(), points.where(kept)))
 
     found = ranking.walk(search)
@@ -44,107 +42,77 @@ def shortlist(ranking: Ranking, goal: Goal) -> list[tuple[float, float, float]]:
     return [point for _, points in found for merit, point in points if merit >= least]
 
 
-def _slopes(goal: Goal, totals: tuple[float, float]) -> tuple[float, float]:
-    """What recall adds to a merit that is linear in the rates, and what the FPR takes from it."""
-    if goal.criterion != "cost":
-        return float(goal.criterion != "specificity"), float(goal.criterion != "recall")
-    positives, negatives = goal.odds or as_whole(totals)
-    up, across = positives * goal.costs[1], negatives * goal.costs[0]
-    return up / (up + across), across / (up + across)
-
-
-def _tilt(goal: Goal, totals: tuple[float, float]) -> Tilt:
-    if goal.odds is None:
-        return 1.0, 1.0, 1.0
-    worth = Fraction(totals[0]) / Fraction(totals[1]) / Fraction(*goal.odds)  # of a negative
-    power = (worth.numerator.bit_length() - worth.denominator.bit_length()) // 3
-    power = min(max(power, -1000), 1000)
-    return 2.0 ** max(0, -power), 2.0 ** max(0, power), float(worth / Fraction(8) ** power)
-
-
-@kernel(inline=True)
-def _precision(tp: float, fp: float, tilt: Tilt) -> float:
-    """Counts are only ever scaled up, so even the lightest keeps its digits."""
-    a, b, c = tilt
-    if a == b == c:
-        return tp / (tp + fp)
-    return 1 / (1 + fp * b * b * b / (tp * a * a * a) * c)
-
-
-@kernel
-def _merits(
-    tps: Array,
-    fps: Array,
-    totals: tuple[float, float],
-    criterion: int,
-    slopes: tuple[float, float],
-    tilt: Tilt,
-    merits: Array,
-) -> None:
+def _merits(tp: Array, fp: Array, totals: Totals, goal: Goal) -> Array:
     """Merits up to a constant, from shares, which cannot overflow. NaN where undefined."""
     positives, negatives = totals
-    for i in range(len(merits)):
-        tp, fp = tps[i], fps[i]
-        recall, precision = tp / positives, _precision(tp, fp, tilt)
-        if criterion == _F1:
-            merits[i] = 2 * recall * precision / (recall + precision) if precision > 0 else 0.0
-        elif criterion == _PRECISION:
-            merits[i] = precision
-        elif criterion == _MCC:  # its square is informedness times markedness
-            markedness = precision - _precision(positives - tp, negatives - fp, tilt)
-            merits[i] = (recall - fp / negatives) * abs(markedness)
-        else:
-            merits[i] = slopes[0] * recall - slopes[1] * (fp / negatives)
+    if goal.criterion == "precision":
+        return _precision(tp, fp, totals, goal)
+    if goal.criterion == "specificity":
+        return fp / -negatives
+    if goal.criterion == "recall":
+        return tp / positives
+    if goal.criterion == "f1":  # at the origin, fmax turns NaN into 0
+        return np.fmax(2 / (positives / tp + 1 / _precision(tp, fp, totals, goal)), 0)
+    if goal.criterion == "cost":
+        up, across = goal.odds or as_whole(totals)
+        up, across = up * goal.costs[1], across * goal.costs[0]
+        return tp / positives * (up / (up + across)) - fp / negatives * (across / (up + across))
+    informedness = tp / positives - fp / negatives
+    if goal.criterion == "youden":
+        return informedness
+    fn, tn = positives - tp, negatives - fp
+    omissions = _precision(fn, tn, totals, goal)
+    if not goal.exact:
+        omissions[(fn / positives < ROUNDING) & (tn / negatives < ROUNDING)] = np.nan
+    return informedness * abs(_precision(tp, fp, totals, goal) - omissions)  # the MCC, squared
 
 
-@kernel
-def _strike_below_floors(
-    tps: Array,
-    fps: Array,
-    totals: tuple[float, float],
-    floors: tuple[float, float, float],
-    tilt: Tilt,
-    merits: Array,
-) -> None:
+def _precision(tp: Array, fp: Array, totals: Totals, goal: Goal) -> Array:
+    if goal.odds is None:
+        return tp / (tp + fp)
+    # What a negative counts for beside a positive may be beyond float64. So its power of two
+    # goes to one of the counts, always upward, where even the lightest keeps its digits.
+    worth = Fraction(totals[0]) / Fraction(totals[1]) / Fraction(*goal.odds)
+    power = worth.numerator.bit_length() - worth.denominator.bit_length()
+    tp, fp = (tp, _doubled(fp, power)) if power > 0 else (_doubled(tp, -power), fp)
+    return 1 / (1 + fp / tp * float(worth / Fraction(2) ** power))
+
+
+def _doubled(counts: Array, times: int) -> Array:
+    """`np.ldexp`, which is many times slower."""
+    for done in range(0, times, 1000):
+        counts = counts * 2.0 ** min(1000, times - done)
+    return counts
+
+
+def _strike_below_floors(tp: Array, fp: Array, totals: Totals, goal: Goal, merits: Array) -> None:
     positives, negatives = totals
-    for i in range(len(merits)):
-        tp, fp = tps[i], fps[i]
-        reaches = (tp / positives >= floors[0]) & ((negatives - fp) / negatives >= floors[2])
-        reaches &= (floors[1] <= 0) | (_precision(tp, fp, tilt) >= floors[1])
-        merits[i] = merits[i] if reaches else np.nan
+    least_recall, least_precision, least_specificity = goal.floors()
+    if least_recall > 0:
+        merits[tp / positives < least_recall] = np.nan
+    if least_precision > 0:
+        merits[~(_precision(tp, fp, totals, goal) >= least_precision)] = np.nan
+    if least_specificity > 0:
+        merits[(negatives - fp) / negatives < least_specificity] = np.nan
 
 
-@kernel
-def _drop_sure_losers(
-    tp: Array, fp: Array, merits: Array, exact: bool, criterion: int, kept: Array
-) -> None:
+def _drop_sure_losers(tp: Array, fp: Array, merits: Array, goal: Goal, kept: Array) -> None:
     """Thin out plateaus, which could otherwise hand millions of ties to Python.
 
     A point loses to an eligible neighbour that betters one count and equals the other. And of
     evenly spaced points on a line, an end is the first best, unless the MCC there is negative.
     """
-    older = old = -1  # the last two points that their neighbours did not beat
-    for i in range(1, len(kept) - 1):
-        if not kept[i]:
-            continue
-        beaten = (tp[i] == tp[i - 1]) & (fp[i] > fp[i - 1]) & ~np.isnan(merits[i - 1])
-        beaten |= (fp[i] == fp[i + 1]) & (tp[i] < tp[i + 1]) & ~np.isnan(merits[i + 1])
-        if beaten:
-            kept[i] = False
-            continue
-        if exact and older >= 0 and (criterion != _MCC or merits[old] >= 0):
-            kept[old] = tp[older] + tp[i] != 2 * tp[old] or fp[older] + fp[i] != 2 * fp[old]
-        older, old = old, i
+    is_eligible, slack = ~np.isnan(merits), 0.0 if goal.exact else ROUNDING
+    kept[1:] &= ~((tp[1:] == tp[:-1]) & is_eligible[:-1])
+    kept[:-1] &= ~((fp[:-1] == fp[1:]) & (tp[:-1] < tp[1:] * (1 - slack)) & is_eligible[1:])
+    if goal.exact:
+        rows = np.flatnonzero(kept)
+        is_between = (np.diff(tp[rows], 2) == 0) & (np.diff(fp[rows], 2) == 0)
+        if goal.criterion == "mcc":
+            is_between &= merits[rows[1:-1]] >= 0
+        kept[rows[1:-1][is_between]] = False
 
 
 def are_whole(weights: Array) -> bool:
-    spans = threads.spans(len(weights))
-    return all(threads.run_all(lambda span: _are_whole(weights[span]), spans))
-
-
-@kernel
-def _are_whole(weights: Array) -> bool:
-    fractions = 0
-    for i in range(len(weights)):
-        fractions += weights[i] != np.floor(weights[i])
-    return fractions == 0
+    parts = [weights[span] for span in threads.spans(len(weights), 1 << 15)]
+    return all((np.floor(part) == part).all() for part in parts)
