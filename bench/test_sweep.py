@@ -26,13 +26,15 @@ def scored(rows, shape="plain"):
     if shape == "sorted":
         order = scores.argsort()
         return truth[order], scores[order]
+    if shape == "narrow with outliers":
+        return truth, np.where(abs(logits) > 3, logits, 0.5 + logits * 1e-9)
     if shape == "101 distinct":
         return truth, scores.round(2)
     return truth, {"logits": logits, "float32": scores.astype(np.float32)}.get(shape, scores)
 
 
-def weighted(rows):
-    return *scored(rows), np.random.default_rng(1).random(rows)
+def weighted(rows, shape):
+    return *scored(rows, shape), np.random.default_rng(1).random(rows)
 
 
 def two_models(rows):
@@ -40,10 +42,10 @@ def two_models(rows):
     return truth, scores, scores + np.random.default_rng(1).normal(size=rows) / 10
 
 
-def ten_classes():
+def many_classes(rows, classes):
     random = np.random.default_rng(0)
-    truth, scores = random.integers(10, size=MEDIUM), random.random((MEDIUM, 10))
-    scores[np.arange(MEDIUM), truth] += 0.3
+    truth, scores = random.integers(classes, size=rows), random.random((rows, classes))
+    scores[np.arange(rows), truth] += 0.3
     return truth, scores / scores.sum(axis=1, keepdims=True)
 
 
@@ -97,6 +99,15 @@ def auc_race(name, rows, shape, target):
     return Race(name, partial(scored, rows, shape), entrants, target, tolerance=1e-7)
 
 
+def weighted_race(name, shape):
+    entrants = {
+        OURS: with_weights(tm.roc_auc),
+        "scors": with_weights(scors.roc_auc, "weights"),
+        "rapidstats": on_series(rapidstats.metrics.roc_auc),
+    }
+    return Race(name, partial(weighted, LARGE, shape), entrants, 5)
+
+
 def beside_our_auc(function):
     """A target of 0.5 holds a function to twice the time of the bare AUC."""
 
@@ -121,16 +132,9 @@ RACES = [
     ),
     auc_race("roc_auc 100k", 100_000, "plain", 4),
     auc_race("roc_auc 1k", 1000, "plain", 2),
-    Race(
-        "roc_auc 10M, weighted",
-        partial(weighted, LARGE),
-        {
-            OURS: with_weights(tm.roc_auc),
-            "scors": with_weights(scors.roc_auc, "weights"),
-            "rapidstats": on_series(rapidstats.metrics.roc_auc),
-        },
-        5,
-    ),
+    auc_race("roc_auc 1M, 1% positive", MEDIUM, "1% positive", None),
+    weighted_race("roc_auc 10M, weighted", "plain"),
+    weighted_race("roc_auc 10M, weighted, narrow with outliers", "narrow with outliers"),
     Race(
         "roc_auc 100k, lists",
         lambda: tuple(column.tolist() for column in scored(100_000)),
@@ -207,13 +211,21 @@ RACES = [
     ),
     Race(
         "multiclass_auc 1M × 10",
-        ten_classes,
+        partial(many_classes, MEDIUM, 10),
         {
             OURS: calling(tm.multiclass_auc),
             "scors": calling(scors_per_class),
             "scikit-learn": calling(metrics.roc_auc_score, multi_class="ovr"),
         },
         6,
+    ),
+    Race(
+        "multiclass_auc 10k × 50, hand_till",
+        partial(many_classes, 10_000, 50),
+        {
+            OURS: calling(tm.multiclass_auc, average="hand_till"),
+            "scikit-learn": calling(metrics.roc_auc_score, multi_class="ovo"),
+        },
     ),
 ]
 

@@ -64,6 +64,7 @@ SHAPES = {
     "crowded at 1": lambda z: 1 / (1 + np.exp(-12 * z)),
     "mostly zero": lambda z: np.maximum(z, 0.8) - 0.8,
     "offset with outliers": lambda z: np.where(abs(z) > 3.9, z * 1e300, 1e9 + z),
+    "two narrow crowds": lambda z: np.where(abs(z) > 3, z, np.sign(z) + z * 1e-9),
     "crowds within crowds": lambda z: z.round() + z.round(2) * 2**-22 + z * 2**-44,
     "infinite tails": lambda z: np.where(abs(z) > 2, z * np.inf, z),
 }

@@ -76,6 +76,12 @@ def test_a_rare_class_gives_the_same_auc(shape, rare, monkeypatch):
     assert_twins("roc_auc", labels == rare, scores, rel=0)
 
 
+@pytest.mark.parametrize("shape", SHAPES)
+def test_crowded_scores_are_dealt_again_to_the_same_curve(shape, monkeypatch):
+    monkeypatch.setattr(threads, "ROWS_PER_PIECE", 200)
+    assert_twins("roc_curve", *simulated(5000, shape), sample_weight=np.arange(5000) % 3)
+
+
 @pytest.mark.parametrize("tie", [2, 63, 64, 65, 200])
 def test_ties_of_any_length_count_one_half(tie):
     assert_twins("roc_auc", simulated(1000)[0], np.arange(1000) // tie - 2, rel=0)

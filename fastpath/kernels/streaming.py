@@ -10,7 +10,7 @@ from .. import threads
 from ..batches import joined
 from ..jit import Array, kernel
 from ..ranking.buckets import deal
-from ..ranking.keys import ONE, score_of
+from ..ranking.keys import ONE, unpack
 from ..ranking.ordering import Piece, sort_pieces
 from ..ranking.points import add_carrying
 
@@ -30,7 +30,7 @@ def condense(batches: list[Any]) -> tuple[Array, Array, Array]:
 
     def fill(i: int) -> None:
         rows = slice(ends[i], ends[i + 1])
-        _unpack(pieces[i].keys, pieces[i].is_negative, flags[rows], scores[rows])
+        unpack(pieces[i].keys, pieces[i].is_negative, flags[rows], scores[rows])
         totals[rows] = pieces[i].payload
 
     threads.run_all(fill, range(len(pieces)))
@@ -67,9 +67,3 @@ def _add_up(keys: Array, weights: Array) -> np.int64:
                 rows += ONE
             positive = negative = positive_lost = negative_lost = 0.0
     return np.int64(rows)
-
-
-@kernel
-def _unpack(keys: Array, is_negative: bool, flags: Array, scores: Array) -> None:
-    for row in range(len(keys)):
-        flags[row], scores[row] = keys[row] & ONE, score_of(keys[row], is_negative)

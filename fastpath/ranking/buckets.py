@@ -12,7 +12,8 @@ import numpy as np
 from .. import threads
 from ..jit import Array, kernel
 from .cells import Cells, cell_at, draw_cells, offset_of
-from .keys import KEY_TYPES, ONE, key_of, prefetch_line_after
+from .instructions import prefetch_line_after
+from .keys import KEY_TYPES, ONE, key_of, unpack
 
 ROWS_PER_BUCKET = 12_000
 _FEW_ROWS = 1 << 17
@@ -37,8 +38,13 @@ def is_small(rows: int) -> bool:
     return rows <= min(_FEW_ROWS, threads.ROWS_PER_PIECE)
 
 
+def is_crowd(size: Any, rows: int) -> Any:
+    """Whether a bucket is far too large for the cache, and for one core's share of the work."""
+    return size > max(rows // 16, min(_FEW_ROWS, threads.ROWS_PER_PIECE))
+
+
 def deal(flags: Array, scores: Array, payload: Array | None, thrifty: bool = False) -> Buckets:
-    """`thrifty` finds each row's bucket twice, where keeping it would take two bytes a row."""
+    """`thrifty` takes no memory but the keys': it looks rows up twice, and leaves crowds whole."""
     rows = len(scores)
     keys = np.empty(rows, KEY_TYPES[scores.itemsize])
     moved = None if payload is None else np.empty(rows)
@@ -68,7 +74,29 @@ def deal(flags: Array, scores: Array, payload: Array | None, thrifty: bool = Fal
         scatter(flags[span], scores[span], part, homes, cursors[i], keys, moved)
 
     threads.run_all(deal_span, range(len(spans)))
-    return Buckets(keys, moved, bounds, first_negative)
+    dealt = Buckets(keys, moved, bounds, first_negative)
+    if not thrifty:
+        for bucket in np.flatnonzero(is_crowd(np.diff(bounds), rows))[::-1].tolist():
+            dealt = _dealt_again(dealt, bucket, scores.dtype)
+    return dealt
+
+
+def _dealt_again(dealt: Buckets, bucket: int, dtype: Any) -> Buckets:
+    """Break up a bucket whose scores lay too close together for the first sample to part."""
+    keys, payload, bounds, first_negative = dealt
+    rows, is_negative = slice(*bounds[bucket : bucket + 2]), bucket >= first_negative
+    crowd = keys[rows]
+    if len(crowd) == len(keys) or len(np.unique(sample_of(crowd, _BLOCK) >> 1)) < _BLOCK // 4:
+        return dealt  # mostly ties, which no ranges can part
+    flags, scores = np.empty(len(crowd), np.bool_), np.empty(len(crowd), dtype)
+    unpack(crowd, is_negative, flags, scores)
+    inner = deal(flags, scores, None if payload is None else payload[rows])
+    keys[rows] = inner.keys
+    if payload is not None:
+        payload[rows] = inner.payload
+    added = inner.bounds[1:-1] + rows.start
+    first_negative += 0 if is_negative else len(added)
+    return Buckets(keys, payload, np.insert(bounds, bucket + 1, added), first_negative)
 
 
 def spans_of(rows: int) -> list[slice]:

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..jit import Array, kernel
-from .keys import bit_length, key_of
+from .instructions import bit_length
+from .keys import key_of
 
 _ZONE_BITS = 12
 

@@ -28,12 +28,11 @@ def sort_pieces(dealt: Buckets, look: Callable[[Piece], Result]) -> list[Result]
     """`look` at each piece, from the highest scores to the lowest."""
     keys, payload, bounds, first_negative = dealt
     edges = bounds.tolist()
-    crowded = max(len(keys) // 16, threads.ROWS_PER_PIECE)
 
     def sort(group: tuple[int, int]) -> Result:
         first, last = group
         rows = slice(edges[first], edges[last])
-        if payload is None and rows.stop - rows.start > crowded:
+        if payload is None and buckets.is_crowd(rows.stop - rows.start, len(keys)):
             keys[rows].sort()  # in place, where counting would need a second copy
         else:
             sort_buckets(keys, payload, bounds[first : last + 1])

@@ -8,7 +8,8 @@ from .. import threads
 from ..jit import Array, kernel
 from .buckets import deal, is_small
 from .glimpses import glimpse_sorted
-from .keys import ONE, bit_count, bit_length
+from .instructions import bit_count, bit_length
+from .keys import ONE
 from .radix import sort_buckets
 from .rare import count_by_rare_class
 from .ties import tally

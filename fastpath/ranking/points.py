@@ -12,7 +12,8 @@ import numpy as np
 from .. import threads
 from ..jit import Array, kernel
 from .buckets import deal, is_small
-from .keys import ONE, pick, score_of
+from .instructions import pick
+from .keys import ONE, score_of
 from .ordering import Piece, sort_pieces
 
 Result = TypeVar("Result")

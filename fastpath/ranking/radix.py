@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from ..jit import Array, kernel
-from .keys import ONE, bit_length
+from .instructions import bit_length
+from .keys import ONE
 
 _WIDEST_DIGIT = 11
 _FARTHEST_INSERTION = 24
