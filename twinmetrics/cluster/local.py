@@ -16,6 +16,7 @@ def local_cluster(**options: Any) -> LocalCluster:
     return LocalCluster(
         host=_LOOPBACK,
         dashboard_address=f"{_LOOPBACK}:0",
+        worker_dashboard_address=f"{_LOOPBACK}:0",
         scheduler_kwargs={"dashboard": False},
         silence_logs=logging.CRITICAL,
         **options,
