@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from decimal import Decimal, localcontext
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from twinmetrics.files.cells import Cells, Numbering
+from twinmetrics.files.cells import Cells, Numbering, padded
+from twinmetrics.files.scanner.loader import run
 from twinmetrics.files.table import tidy
 
 ROOT = Path(__file__).parent.parent
@@ -55,6 +57,16 @@ def test_every_power_of_ten():
     assert assert_read_as_python_does(texts) < 0.2
 
 
+def test_utf8_is_checked_as_python_checks_it():
+    firsts = [0, 0x41, 0x80, 0xC1, 0xC2, 0xDF, 0xE0, 0xE1, 0xED, 0xEF, 0xF0, 0xF3, 0xF4, 0xF5]
+    others = [b"", b"A", *(bytes([byte]) for byte in (0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBB, 0xBF))]
+    lasts = [b"", b"\xbf", b"\xbf\x80", b"\x80", b"\x80\x80\x80", b"\xc2\x80", b"A\x80"]
+    for before, first, second, last in product((0, 61, 62, 63), firsts, others, lasts):
+        text = b"a" * before + bytes([first]) + second + last
+        is_plain = not set(text.decode(errors="replace")) & set("\0\ufeff\ufffd")
+        assert run("rows.is_plain_utf8", padded(text), len(text)) == is_plain, text
+
+
 @given(TEXTS, st.text("ab", max_size=10))
 def test_cells_are_like_a_list(texts, prefix):
     cells = Cells.of(texts)
@@ -65,8 +77,8 @@ def test_cells_are_like_a_list(texts, prefix):
     assert cells.starting_with(prefix).tolist() == starting
 
 
-def test_every_kind_of_space_is_trimmed():
-    texts = [f"{chr(code)}a{chr(code)}" for code in range(0x3001)]
+def test_every_character_is_tidied():
+    texts = [f"{chr(code)}{'a' * (code % 70)}e{chr(code)}" for code in range(0xD800)]
     assert Cells.of(texts).tidied().tolist() == list(map(tidy, texts))
 
 
@@ -97,14 +109,14 @@ def compiles(tmp_path, command):
     (tmp_path / "t.csv").write_text("a,b\n" + "0.25,1e3\n-7,2\n" * 20)
     wanted = command("scan", tmp_path / "t.csv", "--backend", "refimpl")[1]
 
-    def run(**variables):
+    def scan(**variables):
         own = {"NUMBA_CACHE_DIR": "", "XDG_CACHE_HOME": str(tmp_path / "home"), **variables}
         words, environment = [sys.executable, "-c", SCRIPT], {**os.environ, **own}
         done = subprocess.run(words, cwd=tmp_path, env=environment, capture_output=True, text=True)
         assert (done.stdout[: len(wanted)], done.stderr) == (wanted, "")
         return {"True\n": True, "False\n": False}[done.stdout[len(wanted) :]]
 
-    return run
+    return scan
 
 
 def test_only_code_that_is_whole_and_current_is_reused(compiles, tmp_path):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -15,6 +16,8 @@ from .source import Source
 BLOCK_BYTES = 1 << 21
 _LONGEST_LINE = 4 * records.LONGEST_ROW  # bytes
 _QUOTES_TO_BACK_OVER = 1000
+_LAST_BYTES = 1 << 14  # of a block, where a closing quote saves counting all those before it
+_CLOSING_QUOTE = re.compile(rb'[^",;\t\r\n ]"[,;\t\r\n]')
 
 
 def read_blocks(source: Source, encoding: str) -> Iterator[bytes]:
@@ -50,7 +53,8 @@ def _last_row_end(chunk: bytes, before: bytes) -> int:
     last = end = _last_line_end(chunk, len(chunk))
     if last == 0 or b'"' not in chunk:
         return last
-    quotes = before.count(b'"') + chunk.count(b'"', 0, end)
+    closed = _CLOSING_QUOTE.search(chunk, max(0, end - _LAST_BYTES), end)
+    quotes = chunk.count(b'"', closed.end(), end) if closed else (before + chunk[:end]).count(b'"')
     for _ in range(_QUOTES_TO_BACK_OVER):
         if quotes % 2 == 0 or end == 0:
             break

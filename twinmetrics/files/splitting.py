@@ -58,16 +58,9 @@ def split(block: bytes, layout: Layout, wanted: Wanted) -> Split | None:
 
 
 def _is_doubtful(block: bytes, text: Any, separator: str) -> bool:
-    if len(block) > records.LONGEST_ROW or separator in ' "' or not separator.isascii():
+    if len(block) > records.LONGEST_ROW or separator in ' "\0' or not separator.isascii():
         return True
-    if text[: len(block)].view(np.int8).min() > 0:  # unlike `isascii`, this frees the GIL
-        return False
-    try:
-        letters = block.decode()
-    except UnicodeDecodeError:
-        return True
-    # A header may hide behind a byte order mark, and Python's `csv` once refused NUL.
-    return "\ufeff" in letters or "\0" in letters
+    return not run("rows.is_plain_utf8", text, len(block))
 
 
 def _as(kind: str, cells: Cells, layout: Layout) -> Any:

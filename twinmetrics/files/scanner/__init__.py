@@ -7,4 +7,4 @@ A kernel takes whole numbers and bare pointers, and returns a whole number. It c
 raise or check an index, and it may read up to `PADDING` bytes past the end of a text.
 """
 
-PADDING = 64
+PADDING = 128

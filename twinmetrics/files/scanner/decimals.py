@@ -13,11 +13,13 @@ from .words import (
     helper,
     high_product,
     leading_zeros,
+    prefetch,
     trailing_zeros,
     word_at,
 )
 
 SPACE, PLUS, MINUS, ZERO, LETTER_E = b" +-0e"
+_AHEAD = 8
 _LOWER_CASE = 0x20
 _MOST_DIGITS = 19  # that a word is sure to hold
 _LEAST_POWER, _MOST_POWER = -300, 280  # between which no result is subnormal or infinite
@@ -44,6 +46,7 @@ def read(
     """Each cell's number, or NaN where the reference must decide."""
     row = 0
     while row < count:
+        prefetch(text, spans[2 * min(row + _AHEAD, count - 1)])  # wide rows lie far apart
         numbers[row] = _number(text, spans[2 * row], spans[2 * row + 1], point, other_point)
         row += 1
     return 0

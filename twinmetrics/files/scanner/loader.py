@@ -28,8 +28,12 @@ def run(kernel: str, *arguments: Any) -> int:
     if (kernel, kinds) not in _loaded:
         with _loading:
             _loaded[kernel, kinds] = _loaded.get((kernel, kinds)) or _load(kernel, kinds)
-    function = _loaded[kernel, kinds]
-    return function(*(_address(x) if kind else x for x, kind in zip(arguments, kinds)))
+    # numba's convention: where to put the result and an exception, and then the arguments.
+    result, exception = ctypes.c_int64(), ctypes.c_void_p()
+    values = (_address(x) if kind else x for x, kind in zip(arguments, kinds))
+    if _loaded[kernel, kinds](ctypes.byref(result), ctypes.byref(exception), *values):
+        raise RuntimeError(f"{kernel} failed")
+    return result.value
 
 
 def _address(array: Any) -> int:
@@ -52,17 +56,15 @@ def _load(kernel: str, kinds: tuple[str, ...]) -> Any:
     if code is None:
         from .compiler import machine_code
 
-        code, stands_alone = machine_code(kernel, kinds, machine)
-        if stands_alone:
-            _write(file, code)
+        code = machine_code(kernel, kinds, machine)
+        _write(file, code)
 
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     parameters = (ctypes.c_void_p if kind else ctypes.c_int64 for kind in kinds)
-    function: Any = ctypes.CFUNCTYPE(ctypes.c_int64, *parameters)(
-        engine.get_function_address(kernel)
-    )
+    signature = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *parameters)
+    function: Any = signature(engine.get_function_address(kernel))
     function.engine = engine  # which owns the code
     return function
 

@@ -117,6 +117,7 @@ def tick_pairs(
     """
     row = listed = 0
     while row < count:
+        prefetch(ticks, values[min(row + 2 * _AHEAD, count - 1)] * words)
         group, value = groups[row], values[row]
         if value and group < 64 * words:
             place, bit = value * words + (group >> 6), Word(1) << Word(group & 63)

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from .words import Pointer, Word, copy, each_byte, helper, word_before
-
-_TOP_BITS = each_byte(0x80)
-_FIRST_ACCENT_BYTE = 0xCC  # in UTF-8; text below U+0300 is already composed
+from .words import Pointer, Word, copy, helper, places_between, trailing_zeros, word_before
 
 
 def trim(text: Pointer, spans: Pointer, count: int, trimmed: Pointer, unusual: Pointer) -> int:
@@ -18,16 +15,25 @@ def trim(text: Pointer, spans: Pointer, count: int, trimmed: Pointer, unusual: P
         while at < stop and _is_space(text[stop - 1]):
             stop -= 1
         trimmed[2 * row], trimmed[2 * row + 1] = at, stop
-        while at < stop and not word_before(text, at, stop) & _TOP_BITS:
-            at += 8
-        # The other spaces start with C2, or lie above the first accent.
-        while at < stop and text[at] != 0xC2 and text[at] < _FIRST_ACCENT_BYTE:
-            at += 1
-        if at < stop:
-            unusual[found] = row
-            found += 1
+        unusual[found] = row
+        found += _may_change(text, at, stop)
         row += 1
     return found
+
+
+@helper
+def _may_change(text: Pointer, at: int, stop: int) -> bool:
+    """Whether there is more than ASCII, Latin letters, common Cyrillic and Chinese characters.
+
+    None of those is a space that is left, or composes with another.
+    """
+    plain = 64
+    while plain == 64 and at < stop:
+        firsts = places_between(text, at, 0xC2, 0xFF) & ~places_between(text, at, 0xC3, 0xCB)
+        firsts &= ~(places_between(text, at, 0xD0, 0xD1) | places_between(text, at, 0xE4, 0xE9))
+        plain = trailing_zeros(firsts)
+        at += plain
+    return at < stop
 
 
 @helper

@@ -44,18 +44,28 @@ def word_before(text: Pointer, at: int, stop: int) -> Word:
 
 
 @intrinsic
-def places_of(_: Any, text: Any, at: Any, byte: Any) -> Any:
-    """A bit for each of 64 bytes, the first of them lowest, that is set where the byte is."""
+def places_between(_: Any, text: Any, at: Any, low: Any, high: Any) -> Any:
+    """A bit for each of 64 bytes, the first of them lowest, that is set if low <= byte <= high."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector = ir.VectorType(_BYTE, 64)
-        one = builder.insert_element(vector(None), builder.trunc(args[2], _BYTE), _HALF(0))
-        wanted = builder.shuffle_vector(one, one, ir.VectorType(_HALF, 64)(None))
-        is_equal = builder.icmp_unsigned("==", _load(builder, args[0], args[1], vector), wanted)
-        bits = builder.bitcast(is_equal, _WORD)
+
+        def repeated(byte: Any) -> Any:
+            one = builder.insert_element(vector(None), builder.trunc(byte, _BYTE), _HALF(0))
+            return builder.shuffle_vector(one, one, ir.VectorType(_HALF, 64)(None))
+
+        text, at, low, high = args
+        above = builder.sub(_load(builder, text, at, vector), repeated(low))
+        is_between = builder.icmp_unsigned("<=", above, repeated(builder.sub(high, low)))
+        bits = builder.bitcast(is_between, _WORD)
         return bits if np.little_endian else builder.bitreverse(bits)
 
-    return types.uint64(text, types.int64, types.int64), emit
+    return types.uint64(text, types.int64, types.int64, types.int64), emit
+
+
+@helper
+def places_of(text: Pointer, at: int, byte: int) -> Word:
+    return places_between(text, at, byte, byte)
 
 
 @intrinsic
