@@ -40,9 +40,24 @@ def appearances(rows, players):
     return saved(pl.DataFrame(columns), f"appearances{rows}-{players}.csv")
 
 
-def saved(table, name):
+@cache
+def visits(rows):
+    """Quoted text in several scripts, with line breaks, and a few users who come very often."""
+    random = np.random.default_rng(2)
+    cities = pl.Series(["Zürich", "São Paulo", "Oslo", "Москва", "東京"])
+    notes = pl.Series(['said "no", twice', "fine", "two\nlines", "a, b and c"])
+    columns = {
+        "user": "u" + pl.Series(random.zipf(1.2, rows) % rows).cast(pl.String),
+        "city": cities.gather(random.integers(0, len(cities), rows)),
+        "spent": random.random(rows).round(4),
+        "note": notes.gather(random.integers(0, len(notes), rows)),
+    }
+    return saved(pl.DataFrame(columns), f"visits{rows}.csv", quote_style="non_numeric")
+
+
+def saved(table, name, **options):
     path = Path(FOLDER.name, name)
-    table.write_csv(path)
+    table.write_csv(path, **options)
     return (str(path),)
 
 
@@ -142,6 +157,21 @@ RACES = [
     counting("20k players by year", 20_000, *BY_YEAR),
     counting("2M players by year", 2_000_000, *BY_YEAR),
     counting("one year", 20_000, *IN_1970),
+    Race(
+        "count command, 10M rows of quoted text",
+        lambda: visits(10_000_000),
+        {
+            OURS: ours("count --distinct user --by city", total_count),
+            "polars": with_polars(
+                "table.group_by('city').agg(pl.n_unique('user')).collect()['user'].sum()"
+            ),
+        },
+    ),
+    Race(
+        "evaluate command, 100k rows",  # about where numba's start begins to pay
+        lambda: predictions(100_000),
+        {OURS: EVALUATE, "polars + polars-ds": POLARS_DS},
+    ),
     Race(
         "scan command, 10M rows",
         lambda: predictions(10_000_000),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
-from .cells import is_number
+from .cells import is_missing, is_number
 from .errors import brief
 from .layout import Layout, find_layout, read_head
 from .records import LONGEST_ROW, BadLine, Record, records
@@ -13,6 +13,7 @@ from .records import LONGEST_ROW, BadLine, Record, records
 ENCODING = "utf-8-sig"  # UTF-8, with or without the mark that Excel puts first
 
 _TOTALS = ("total", "totals", "grand total")
+_FEWEST_BELOW_UNITS = 3  # numbers, which show that a column is one of numbers
 
 
 def open_text(path: Any, encoding: str) -> TextIO:
@@ -40,6 +41,7 @@ def read_table(file: TextIO, expected: Iterable[str]) -> tuple[Layout, Iterator[
     head = read_head(lines)
     head[:1] = [text.removeprefix("\ufeff") for text in head[:1]]
     layout = find_layout(head, str(file.name), expected)
+    refuse_units(first_rows(head, layout), layout)
 
     def body() -> Iterator[str]:
         yield from head[layout.first_line - 1 :]
@@ -79,6 +81,16 @@ def data_rows(lines: Iterable[str], layout: Layout, line: int) -> Iterator[Recor
         yield record
 
 
+def first_rows(head: list[str], layout: Layout) -> list[Record]:
+    """The rows among the first lines, as far as they are sound."""
+    rows: list[Record] = []
+    try:
+        rows.extend(data_rows(head[layout.first_line - 1 :], layout, layout.first_line))
+    except BadLine:  # it is met again, in its turn
+        return rows
+    return rows
+
+
 def _check_width(line: int, cells: list[str], layout: Layout) -> None:
     """A field too few or too many may have moved the others into the wrong columns."""
     width = len(layout.names)
@@ -92,6 +104,26 @@ def _check_width(line: int, cells: list[str], layout: Layout) -> None:
     else:
         problem = f"no field for column {brief(layout.names[len(cells)])}: {sizes}"
     raise BadLine(layout.source, line, problem)
+
+
+def refuse_units(rows: list[Record], layout: Layout) -> None:
+    """A row of units below the header would pass for data: it has only words above the numbers."""
+    marks, width = layout.decimal_marks, len(layout.names)
+    if not rows or width == 1 or any(is_number(cell, marks) for cell in rows[0][1]):
+        return
+    units, texts = [], []
+    for top, *below in list(zip(*(cells for _, cells, _ in rows)))[:width]:
+        filled = [cell for cell in below if not is_missing(cell)]
+        if len(filled) < _FEWEST_BELOW_UNITS or not all(is_number(cell, marks) for cell in filled):
+            texts.append(top.strip())
+        elif not is_missing(top) and not top.strip().startswith("#"):  # a spreadsheet's error
+            units.append(top.strip())
+    # A name beside ? and ? is a row of data with gaps, and 5% is a number in the wrong form.
+    has_name = any(text[:1].isalnum() for text in texts)
+    words = {unit for unit in units if not unit.strip("$€£+-(")[:1].isdigit()}
+    if len(words) > has_name:
+        problem = "the first row looks like units; delete it or, if it is data, move it down"
+        raise BadLine(layout.source, rows[0][0], problem)
 
 
 def refuse_totals(last_row: Record | None, layout: Layout) -> None:

@@ -1,6 +1,5 @@
-"""Every test here runs on worker processes, on loopback."""
+"""The library on Dask. Every test here runs on worker processes, on loopback."""
 
-import json
 import math
 import os
 import pickle
@@ -15,6 +14,7 @@ import pytest
 import fastpath
 import twinmetrics as tm
 
+from .clusters import ROWS, client, rows_that_are, several_ranges  # noqa: F401
 from .twins import assert_same, outcome
 
 distributed = pytest.importorskip("distributed")
@@ -25,43 +25,12 @@ import dask.dataframe as dd  # noqa: E402
 import psutil  # noqa: E402
 
 from twinmetrics.cluster import blocks, calls, shuffle  # noqa: E402
-from twinmetrics.cluster.local import local_cluster  # noqa: E402
 
-ROWS = 6000
 CHUNKS = (0, 1500, 1, 0, 2499, 2000, 0)
-
-
-@pytest.fixture(scope="module")
-def client():
-    with local_cluster(n_workers=2) as cluster, distributed.Client(cluster) as client:
-        client.run(setattr, blocks, "ROWS_PER_SAMPLE", 50)
-        yield client
-
-
-@pytest.fixture(autouse=True)
-def several_ranges(client, monkeypatch):
-    monkeypatch.setattr(shuffle, "ROWS_PER_RANGE", 1300)
 
 
 def spread_out(column, chunks=CHUNKS):
     return da.from_array(column, chunks=(chunks, *column.shape[1:]), asarray=False)
-
-
-def rows_that_are(kind):
-    rng = np.random.default_rng(7)
-    truth = (rng.random(ROWS) < 0.3).astype(np.int64)
-    scores, order = rng.normal(size=ROWS) + truth, np.arange(ROWS)
-    if kind == "sorted":
-        order = scores.argsort()
-    elif kind == "one class a partition":
-        order = truth.argsort()
-    elif kind == "40% tied":
-        scores[rng.random(ROWS) < 0.4] = 0.25
-    elif kind == "float32 probabilities":
-        scores = (1 / (1 + np.exp(-scores))).astype(np.float32)
-    elif kind == "infinities and zeros":
-        scores = rng.choice([-math.inf, -0.0, 0.0, math.inf], ROWS)
-    return truth[order], scores[order]
 
 
 def assert_as_on_one_machine(name, *args, **kwargs):
@@ -327,14 +296,15 @@ class KillsOnce(distributed.WorkerPlugin):
 
 
 @pytest.mark.parametrize("task", ["split-", "walk_range"])
-def test_a_killed_worker_costs_only_time(client, tmp_path, task):
-    client.wait_for_workers(2)
-    client.register_plugin(KillsOnce(task, str(tmp_path / "killed")), name="kills")
+def test_a_killed_worker_costs_only_time(tmp_path, task):
+    running = distributed.get_client()
+    running.wait_for_workers(2)
+    running.register_plugin(KillsOnce(task, str(tmp_path / "killed")), name="kills")
     try:
         assert_as_on_one_machine("evaluate", *rows_that_are("40% tied"))
     finally:
-        client.wait_for_workers(2)
-        client.unregister_worker_plugin("kills")
+        running.wait_for_workers(2)
+        running.unregister_worker_plugin("kills")
     assert (tmp_path / "killed").exists()
 
 
@@ -350,66 +320,7 @@ def test_columns_of_parquet_files_and_of_a_join(tmp_path):
         tm.roc_auc(lazy.y, lazy.p[lazy.p > 0])
 
 
-@pytest.fixture
-def files(tmp_path):
-    """Files that differ in format and spelling. One has no rows, and one has a single class."""
-    truth, scores = rows_that_are("one class a partition")
-    table = pd.DataFrame({"label": np.where(truth, "yes", "no"), "score": scores})
-    table["guess"], table["w"] = np.where(scores > 0, "yes", "no"), np.arange(ROWS) % 4 / 2
-    table["kind"], table["seen"] = np.random.default_rng(0).choice(list("abc"), (2, ROWS))
-    table.loc[4100, "score"] = math.nan
-    table[:2000].to_parquet(tmp_path / "a.parquet")
-    table[:0].to_csv(tmp_path / "b.csv", index=False)
-    table[2000:4000].to_csv(tmp_path / "c.csv.gz", sep=";", decimal=",", index=False)
-    table[4000:].replace("no", "No").to_csv(tmp_path / "d.csv", index=False)
-    return tmp_path / "*"
-
-
-def assert_same_report(command, scheduler, *words):
-    results = [
-        command("evaluate", *words, "--json", *more) for more in ([], ["--scheduler", scheduler])
-    ]
-    assert [(code, errors) for code, _, errors in results] == [(0, "")] * 2
-    here, there = (json.loads(report) for _, report, _ in results)
-    assert_same(there, {**here, "backend": "cluster"})
-
-
-@pytest.mark.parametrize(
-    "flags",
-    [
-        "--drop-missing --min-recall 0.9",
-        "--drop-missing --score score --predicted guess --weight w --prevalence 0.01",
-        "--label kind --predicted seen",
-    ],
-)
-def test_the_command_on_a_running_cluster(client, command, files, flags):
-    assert_same_report(command, client.scheduler.address, files, *flags.split())
-
-
-def test_the_command_starts_a_cluster(command, files):
-    assert_same_report(command, "local", files, "--drop-missing")
-
-
-def test_the_command_names_the_file_and_line(client, command, files):
-    wanted = command("evaluate", files)
-    assert "d.csv, line 102" in wanted[2]
-    assert command("evaluate", files, "--scheduler", client.scheduler.address) == wanted
-
-
-@pytest.mark.parametrize(
-    "flags", ["--by kind", "--bootstrap 9", "--class-scores a,b", "--html -", "--score a --score b"]
-)
-def test_flags_that_cannot_run_distributed_say_so(command, files, flags):
-    code, _, errors = command("evaluate", files, "--scheduler", "local", *flags.split())
-    assert code == 2
-    assert "cannot run distributed" in errors
-
-
-def test_an_empty_address_is_refused(command, files):
-    assert "needs an address" in command("evaluate", files, "--scheduler", "")[2]
-
-
-def test_a_local_cluster_listens_only_on_loopback(client):
+def test_a_local_cluster_listens_only_on_loopback():
     me = psutil.Process()
     sockets = [s for process in (me, *me.children()) for s in process.net_connections()]
     assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}

@@ -252,3 +252,19 @@ def test_progress_is_shown_on_a_terminal_and_then_wiped(command, tmp_path, monke
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     _, bar, wiped, rest = command("scan", tmp_path / "t.csv")[2].split("\r")
     assert (bar[-4:], wiped, rest) == ("100%", " " * len(bar), "")
+
+
+@pytest.mark.parametrize("flags", ["count --distinct id", "scan", "resample --method over -o -"])
+def test_a_row_of_units_is_not_data(command, tmp_path, flags):
+    (tmp_path / "t.csv").write_text("id,label,mass\n,-,kg\na,0,1.5\nb,1,2\nc,0,3\n")
+    code, _, errors = command(*flags.split(), tmp_path / "t.csv")
+    assert code == 2
+    assert "line 2: the first row looks like units" in errors
+
+
+@pytest.mark.parametrize("cell", ["23,105.20", "23.105,20", "23\xa0105", "$5", "85%", "(5.11)"])
+def test_scan_says_why_formatted_numbers_are_text(command, tmp_path, cell):
+    (tmp_path / "t.csv").write_text("day,amount\n" + f'2024-03-01,"{cell}"\n' * 12)
+    columns = json.loads(command("scan", tmp_path / "t.csv", "--json")[1])["columns"]
+    assert [column["formatted"] for column in columns] == [None, cell]
+    assert "without thousands separators" in command("scan", tmp_path / "t.csv")[1]

@@ -69,7 +69,11 @@ def test_two_classes(load, labels, flags, positive, negative):
         ("y,score 1,1 2,2", "", "say which is positive"),
         ("y,score a,1 b,2", "--positive c", "--positive 'c' is not among the labels"),
         ("y,score 0.5,1 0,2 1,3", "", "line 2, column 'y': '0.5' is a third label"),
-        ("y,score x,1 a,2 b,3 b,4", "--positive a", "line 4.*'x' is first on line 2"),
+        ("y,score x,1 a,2 b,3", "--positive a", "line 4.*'x' is first on line 2"),
+        ("y,score x,1 a,2 b,3 b,4", "--positive a", "line 2, column 'y': 'x' is a third"),
+        ("y,score a,1 ?,2 b,3 a,4 B,5", "", r"line 3, column 'y': '\?' is a third"),
+        ("y,score y,1 a,2 b,3 a,4 b,5", "", "line 2, column 'y': 'y' is a third"),
+        ("y,score x,1 x,2 0,3 0,4 1,5", "", "line 2, column 'y': 'x' is a third"),
         ("y,score 1,1 0,NA", "", "line 3, column 'score': the value is missing; --drop-missing"),
         ("y,score 1,1 ,2 0,", "", "line 3, column 'y': the value is missing"),
         ("y,score 1, ,2", "--drop-missing", "no rows left: all 2 have a missing value"),
@@ -146,7 +150,8 @@ def test_the_steps_can_run_apart(tmp_path, fast):
     for label in ("no", "yes"):
         (tmp_path / label).write_text(f"y,s\n{label},0.5\n")
         parts.append(sent(read_part([str(tmp_path / label)], plan, fast)))
-    decided = sent(classes.decide_classes(plan, classes.merge_seen(p.seen for p in parts)))
+    seen = classes.merge_seen(part.seen for part in parts)
+    decided = sent(classes.decide_classes(plan, seen, parts[0].label_sizes))
     truths = [plain(predictions.assemble(part, decided, refimpl, "").truth) for part in parts]
     assert truths == [[False], [True]]
 

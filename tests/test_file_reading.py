@@ -73,6 +73,10 @@ REFUSED = {
     'name,score\na,1\n"b,2\nc,3\n': "line 3: a quote opens in this row and never closes",
     'name,score\n"a,1\nb,2\n"c,3\n': "line 2: a quote opens in this row and runs on to line 4",
     "name,score\na,1\nb,2\nTotal,3\n,\n": "line 4: the last row looks like totals",
+    "name,score\n,[kg]\na,1\nb,\nc,2\nd,3\n": "line 2: the first row looks like units",
+    "name,score,t\ntext,%,s\na,1,1\nb,2,2\nc,3,3\n": "line 2: the first row looks like units",
+    "name,score,t\nann,?,?\na,1,1\nb,2,2\nc,3,3\n": "line 2, column 'score': '?' is not a number",
+    "name,score\n,85%\na,1\nb,2\nc,3\n": "line 2, column 'score': '85%' is not a number",
     "name,score\na,x\nb\n": "line 2, column 'score'",
 }
 

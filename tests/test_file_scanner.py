@@ -14,7 +14,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from twinmetrics.files.cells import Cells, Numbering, padded
+from twinmetrics.files.cells import Cells, padded
+from twinmetrics.files.numbering import Numbering
 from twinmetrics.files.scanner.loader import run
 from twinmetrics.files.table import tidy
 
@@ -64,7 +65,7 @@ def test_utf8_is_checked_as_python_checks_it():
     for before, first, second, last in product((0, 61, 62, 63), firsts, others, lasts):
         text = b"a" * before + bytes([first]) + second + last
         is_plain = not set(text.decode(errors="replace")) & set("\0\ufeff\ufffd")
-        assert run("rows.is_plain_utf8", padded(text), len(text)) == is_plain, text
+        assert run("utf8.is_plain", padded(text), len(text)) == is_plain, text
 
 
 @given(TEXTS, st.text("ab", max_size=10))
@@ -127,6 +128,11 @@ def test_only_code_that_is_whole_and_current_is_reused(compiles, tmp_path):
     with open(tmp_path / "twinmetrics/files/scanner/words.py", "a") as source:
         source.write("# as after an upgrade\n")
     assert compiles()
+
+
+def test_with_a_broken_numba_the_reference_reads(compiles, tmp_path):
+    (tmp_path / "numba.py").write_text("raise SystemError")
+    assert not compiles()
 
 
 def test_an_older_processor_and_nowhere_to_write(compiles, tmp_path):

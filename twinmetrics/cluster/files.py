@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
@@ -89,18 +90,18 @@ def _read(plan: Plan, path: str) -> tuple[_Read | None, Any]:
     except (ValueError, OSError) as error:  # so that the first bad file is the one reported
         return None, error
     has_weight = not plan.weight or np.frombuffer(part.numbers[plan.weight]).any()
-    return _Read(part), (part.rows, part.dropped, part.seen, has_weight)
+    return _Read(part), (part.rows, part.dropped, part.seen, part.label_sizes(), has_weight)
 
 
 def _as_columns(files: Kept, plan: Plan, source: str) -> Predictions:
     for summary in files.summaries:
         if isinstance(summary, Exception):
             raise summary
-    rows, dropped, seen, have_weight = zip(*files.summaries)
+    rows, dropped, seen, sizes, have_weight = zip(*files.summaries)
     whole = Part(plan, fast=True)
     whole.rows, whole.dropped = sum(rows), sum(dropped)
     require_rows(whole, source)
-    classes = decide_classes(plan, merge_seen(seen))
+    classes = decide_classes(plan, merge_seen(seen), lambda: sum(sizes, Counter()))
     if not any(have_weight):
         raise ValueError(f"{source}: every weight in column {plan.weight!r} is 0")
 

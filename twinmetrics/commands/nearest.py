@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import sys
 import time
 from argparse import ArgumentParser, Namespace
@@ -20,7 +21,7 @@ from refimpl.values import as_list
 from ..backends import choose_backend
 from ..files.coordinates import ADVICE, Choice
 from ..files.matrix import Vectors, read_matrix
-from ..files.pace import NUMBA_SECONDS
+from ..files.pace import NUMBA_SECONDS, start_numba, tune_process
 from ..files.source import add_encoding_flag
 from ..files.table import BadCell
 from ..json_text import to_json
@@ -29,6 +30,7 @@ from ..terminal import printable
 from . import add_backend_flag, add_json_flag
 
 _SECONDS_PER_PAIR, _SECONDS_PER_COORDINATE = 3e-6, 0.4e-6  # in the reference
+_LARGE_BYTES = 1 << 20  # of vectors, which the reference is slow to search even a few times
 _BATCH_SECONDS = 0.5
 _WIDEST_NAME = 40  # a longer one juts out of its column
 _BYTES_PER_NEIGHBOUR = 150  # as Python numbers, and then as text
@@ -57,6 +59,9 @@ def run(args: Namespace) -> int:
     args.metric = args.metric or ("euclidean" if args.p is None else "minkowski")
     checked_metric(args.metric, args.p)
     checked_count(args.k, "k", least=1)
+    tune_process()
+    if args.backend != "refimpl" and max(map(_size, (args.points, args.queries))) > _LARGE_BYTES:
+        start_numba()
     points, queries = _read_both(args)
     count, width = len(points.rows), len(points.rows[0]) if len(points.rows) else 0
     seconds = len(queries.rows) * count * (_SECONDS_PER_PAIR + _SECONDS_PER_COORDINATE * width)
@@ -80,6 +85,10 @@ def run(args: Namespace) -> int:
         sys.stdout.writelines(_lines(indices, distances, queries, points))
         print(_legend(args, queries, points, distances))
     return 0
+
+
+def _size(path: str) -> int:
+    return os.path.getsize(path) if os.path.isfile(path) else 0
 
 
 def _read_both(args: Namespace) -> tuple[Vectors, Vectors]:

@@ -71,7 +71,10 @@ def _scan_table(source: Source, args: Namespace) -> tuple[str, list[dict[str, An
         found = list(map(Findings.plus, found, more))
     if not any(findings.size for findings in found):
         raise ValueError(f"{source.name} has no rows")
-    return cells.unit, [_summary(name, findings, int) for name, findings in zip(cells.names, found)]
+    summaries = [_summary(name, findings, int) for name, findings in zip(cells.names, found)]
+    for column, example in cells.formatted_numbers().items():
+        summaries[column]["formatted"] = example
+    return cells.unit, summaries
 
 
 def _scan_arrays(source: Source) -> tuple[str, list[dict[str, Any]]]:
@@ -103,6 +106,7 @@ def _summary(name: str, found: Findings, place: Callable[[int], Any]) -> dict[st
         "values": found.size,
         **{key: flaw.times for key, flaw in flaws.items()},
         "first": {key: place(flaw.first) for key, flaw in flaws.items() if flaw.times},
+        "formatted": None,
         **dict(zip(_SPREAD, spread)),
     }
 
@@ -124,6 +128,11 @@ def _text(columns: list[dict[str, Any]], unit: str) -> str:
             place = list(place) if unit == "index" else place
             notes.append(
                 f"{printable(name)}: {column[key]:,} {_FLAWS[key]}, first at {unit} {place}"
+            )
+        if column["formatted"]:
+            notes.append(
+                f"{printable(name)}: {printable(column['formatted'])} is not read as a number; "
+                "save the column without thousands separators, units or other formatting"
             )
     if not any(map(_fails, columns)):
         notes.append("Nothing is NaN or missing.")

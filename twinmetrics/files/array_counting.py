@@ -12,7 +12,8 @@ from refimpl.cells import without_point_zero
 from refimpl.distinct import Tally, in_order, matches
 
 from . import pool
-from .cells import Cells, Numbering
+from .cells import Cells
+from .numbering import Numbering
 from .pairs import Pairs
 from .table import Batch
 

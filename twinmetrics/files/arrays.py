@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from array import array
+from collections.abc import Iterable
 from types import ModuleType
 from typing import Any
 
@@ -61,6 +62,10 @@ def first_rows(codes: Any, wanted: list[int]) -> dict[int, int]:
     present, rows = np.unique(codes, return_index=True)
     is_wanted = np.isin(present, wanted)
     return dict(zip(present[is_wanted].tolist(), rows[is_wanted].tolist()))
+
+
+def code_sizes(codes: Any) -> Iterable[tuple[int, int]]:
+    return enumerate(np.bincount(codes).tolist())
 
 
 def append(numbers: array[float], more: Any) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ _IMPLIED = (  # positive, negative
 
 # For each column of labels, the true ones first: each spelling, and the place where it first is.
 Seen = dict[str, dict[str, Place]]
+# Counts the rows of each spelling, which only a refusal needs.
+Sizes = Callable[[], Counter[str]]
 
 
 class Classes(NamedTuple):
@@ -48,7 +51,7 @@ def is_hopeless(plan: Plan, seen: Seen) -> bool:
     )
 
 
-def decide_classes(plan: Plan, seen: Seen) -> Classes:
+def decide_classes(plan: Plan, seen: Seen, sizes: Sizes) -> Classes:
     _refuse_scores_as_labels(plan, seen)
     synonyms = _synonyms(plan, seen)
     places: dict[str, Place] = {}
@@ -56,7 +59,7 @@ def decide_classes(plan: Plan, seen: Seen) -> Classes:
         for label, place in seen[column].items():
             places.setdefault(synonyms.get(label, label), place)
     if _must_be_binary(plan) or not (plan.class_scores or len(set(map(_folded, places))) > 2):
-        classes = _two_classes(plan.positive, places)
+        classes = _two_classes(plan.positive, places, sizes)
     else:
         classes = _many_classes(plan, places)
     classes.spelling.update({label: classes.spelling[same] for label, same in synonyms.items()})
@@ -122,7 +125,7 @@ def _refuse_scores_as_labels(plan: Plan, seen: Seen) -> None:
                 raise ValueError(f"{place}: {problem}; name this column with --score")
 
 
-def _two_classes(asked: str | None, places: dict[str, Place]) -> Classes:
+def _two_classes(asked: str | None, places: dict[str, Place], sizes: Sizes) -> Classes:
     exact = set(map(_exact, places))
     key = _exact if asked is not None and len(exact) == 2 and _exact(asked) in exact else _folded
     spelling = _spellings(places, key)
@@ -132,9 +135,14 @@ def _two_classes(asked: str | None, places: dict[str, Place]) -> Classes:
     pairs = [pair for pair in _IMPLIED if asked is None or key(asked) in pair]
     pair = max(pairs, key=lambda pair: len(classes.keys() & pair), default=("", ""))
     if len(classes) > 2:
-        expected = pair if asked is None else (key(asked), *pair)
-        _, second, third, *_ = sorted(classes, key=lambda name: name not in expected)
-        if second not in expected:  # then the odd one out may well be that one
+        rows: Counter[str] = Counter()
+        for label, size in sizes().items():
+            rows[key(label)] += size
+        # A class that was named stays, as does a usual pair. Of the rest, the rarer are odd.
+        sure = [*filter(None, [asked and key(asked)]), *pair * (set(pair) <= classes.keys())]
+        rank = {name: (name not in sure, -rows[name], name not in pair) for name in classes}
+        _, second, third, *_ = sorted(classes, key=rank.__getitem__)
+        if rank[second] == rank[third]:  # then the odd one out may well be that one
             found += f"; {brief(classes[second])} is first on {places[classes[second]].line}"
         third = classes[third]
         raise ValueError(

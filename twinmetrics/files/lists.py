@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from array import array
+from collections import Counter
+from collections.abc import Iterable
 from types import ModuleType
 from typing import Any
 
@@ -37,6 +39,10 @@ def first_rows(codes: list[int], wanted: list[int]) -> dict[int, int]:
     """The first row of each wanted code that occurs."""
     rows = dict(zip(reversed(codes), reversed(range(len(codes)))))
     return {code: rows[code] for code in wanted if code in rows}
+
+
+def code_sizes(codes: list[int]) -> Iterable[tuple[int, int]]:
+    return Counter(codes).items()
 
 
 def append(numbers: array[float], more: list[float]) -> None:

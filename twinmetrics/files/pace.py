@@ -39,29 +39,32 @@ def choose_pace(table: Table, asked: str, seconds_per_row: float, numba: bool) -
     is_large = asked == "fastpath" or (asked == "auto" and table.is_slow(start, seconds_per_row))
     if not is_large:
         return Pace(asked, False, False)
-    if "numpy" not in sys.modules:  # so the process is the command's own, not a caller's
-        _tune_process()
+    tune_process()
     if not _has_scanner():
         if table.is_slow(_LONG_SECONDS, seconds_per_row):
             print(
                 f"twinmetrics: large files are read much faster after {_INSTALL}", file=sys.stderr
             )
         return Pace(asked, True, False)
-    if numba and "numba" not in sys.modules:
-        Thread(target=_start_numba).start()
+    if numba:
+        start_numba()
     return Pace(asked, True, True)
 
 
 @cache
 def _has_scanner() -> bool:
     try:
-        from . import cells  # noqa: F401
-    except (ImportError, OSError):
+        from .cells import Cells
+
+        Cells.of([]).digests()
+    except Exception:  # a broken numba or LLVM can raise anything
         return False
-    return find_spec("numba") is not None
+    return find_spec("numba") is not None  # for the kernels that are not yet compiled
 
 
-def _tune_process() -> None:
+def tune_process() -> None:
+    if "numpy" in sys.modules:  # so the process is a caller's, and not the command's own
+        return
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones spin, on cores that are needed
     # Once it has freed a block this large, glibc reuses smaller ones instead of mapping each anew.
     bytes(_REUSED_BYTES)
@@ -70,7 +73,13 @@ def _tune_process() -> None:
         atexit.register(gc.freeze)  # nor is it worth collecting at the end
 
 
-def _start_numba() -> None:
+def start_numba() -> None:
+    """On another thread, while the command goes on."""
+    if "numba" not in sys.modules and _has_scanner():
+        Thread(target=_load_a_kernel).start()
+
+
+def _load_a_kernel() -> None:
     """The first kernel to be loaded brings in most of numba."""
     import numpy as np
 

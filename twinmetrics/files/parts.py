@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 from array import array
+from collections import Counter
 from importlib import import_module
+from itertools import chain
 from types import ModuleType
 from typing import Any
 
@@ -43,6 +45,14 @@ class Part:
             self._add(self._without_gaps(batch, table, needed), table)
             if is_hopeless(plan, self.seen):
                 return
+
+    def label_sizes(self) -> Counter[str]:
+        """How often each spelling occurs, in all the columns of labels."""
+        sizes: Counter[str] = Counter()
+        for names, codes in chain(*self.labels.values()):
+            for code, size in self.tools.code_sizes(codes):
+                sizes[names[code]] += size
+        return sizes
 
     def _without_gaps(self, batch: Batch, table: Table, needed: list[int]) -> Batch:
         tools = self.tools

@@ -47,7 +47,7 @@ def load(args: Namespace) -> Predictions:
     read_more(part, paths[1:])
     source = table.name if len(paths) == 1 else " ".join(args.files)
     require_rows(part, source)
-    classes = decide_classes(plan, part.seen)
+    classes = decide_classes(plan, part.seen, part.label_sizes)
     if plan.weight and not any(part.numbers[plan.weight]):
         raise ValueError(f"{source}: every weight in column {plan.weight!r} is 0")
     return assemble(part, classes, pace.backend(), source)

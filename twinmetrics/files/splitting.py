@@ -60,7 +60,7 @@ def split(block: bytes, layout: Layout, wanted: Wanted) -> Split | None:
 def _is_doubtful(block: bytes, text: Any, separator: str) -> bool:
     if len(block) > records.LONGEST_ROW or separator in ' "\0' or not separator.isascii():
         return True
-    return not run("rows.is_plain_utf8", text, len(block))
+    return not run("utf8.is_plain", text, len(block))
 
 
 def _as(kind: str, cells: Cells, layout: Layout) -> Any:

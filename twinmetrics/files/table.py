@@ -77,6 +77,10 @@ class Table:
         """The columns that plainly hold text rather than numbers."""
         raise NotImplementedError
 
+    def formatted_numbers(self) -> dict[int, str]:
+        """An example from each column that starts with numbers such as 1,234.5, $5 or 85%."""
+        return {}
+
     def numbers(self, cells: list[str], lines: Sequence[int], column: int) -> list[float]:
         """Each cell's number, or an error that says where there is none."""
         numbers, marks = [], self.decimal_marks

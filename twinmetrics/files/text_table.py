@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from typing import Any
 
 from refimpl.cells import is_missing, is_number
 from refimpl.layout import find_layout, read_head
 from refimpl.records import BadLine, OpenQuote, Record, records
-from refimpl.rows import data_rows, refuse_totals
+from refimpl.rows import data_rows, first_rows, refuse_totals, refuse_units
 
 from .blocks import count_lines, joined, lines_of, read_blocks, refuse_long_row
 from .source import Source
 from .table import CODED, NUMBERS, ROWS, BadCell, Batch, Coded, Table, Wanted, tidy
 
 _SECONDS_PER_BYTE = 12e-9  # what the reference's parser costs, on top of a job's cost per row
+_FORMATTED_NUMBER = r"[-+−(]*[$€£¥]?\s?-?(\d{1,3}([\s,.'’]\d{3})+|\d+)([.,]\d+)?\s?[%$€£¥]?[-)]?"
 
 
 class TextTable(Table):
@@ -25,6 +26,7 @@ class TextTable(Table):
         self._ahead: deque[bytes] = deque()
         self._head = read_head(self._lines_ahead(source.name))
         self.layout = find_layout(self._head, source.name, expected)
+        refuse_units(first_rows(self._head, self.layout), self.layout)
         super().__init__(source, self.layout.names)
         self.decimal_marks = self.layout.decimal_marks
 
@@ -48,11 +50,7 @@ class TextTable(Table):
         return True
 
     def _first_rows(self) -> list[list[str]]:
-        rows, line = [], self.layout.first_line
-        with suppress(BadLine):  # it is met again, in its turn
-            for _, cells, _ in data_rows(self._head[line - 1 :], self.layout, line):
-                rows.append(cells)
-        return rows
+        return [cells for _, cells, _ in first_rows(self._head, self.layout)]
 
     def text_columns(self) -> set[int]:
         return {
@@ -61,6 +59,15 @@ class TextTable(Table):
             if sum(not is_missing(cell) for cell in cells) >= 10
             and not any(is_number(cell, self.decimal_marks) for cell in cells)
         }
+
+    def formatted_numbers(self) -> dict[int, str]:
+        examples = {}
+        for column, cells in enumerate(zip(*self._first_rows())):
+            filled = [cell.strip() for cell in cells if not is_missing(cell)]
+            words = [cell for cell in filled if not is_number(cell, self.decimal_marks)]
+            if words and all(re.fullmatch(_FORMATTED_NUMBER, word) for word in words):
+                examples[column] = words[0]
+        return examples
 
     def is_slow(self, seconds: float, seconds_per_row: float) -> bool:
         def cost(block: bytes) -> float:

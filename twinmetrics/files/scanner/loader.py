@@ -5,19 +5,15 @@ from __future__ import annotations
 import ctypes
 import hashlib
 import os
-import pkgutil
 from contextlib import suppress
 from threading import Lock
 from typing import Any
 
-import llvmlite
 import llvmlite.binding as llvm
 import numpy as np
 
-from ..output import draft_of
+from . import cache
 
-_SOURCES = ("compiler", "decimals", "numbering", "rows", "texts", "words")
-_SEAL_BYTES = hashlib.sha256().digest_size
 _loaded: dict[tuple[str, tuple[str, ...]], Any] = {}
 _loading = Lock()  # or else each thread would compile the same kernel
 
@@ -52,12 +48,12 @@ def _load(kernel: str, kinds: tuple[str, ...]) -> Any:
 
     variant = hashlib.sha256(repr((kinds, triple, name, features)).encode()).hexdigest()
     file = f"{kernel}.{variant[:16]}.code"
-    code = _read(file)
+    code = cache.load(file)
     if code is None:
         from .compiler import machine_code
 
         code = machine_code(kernel, kinds, machine)
-        _write(file, code)
+        cache.save(file, code)
 
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
@@ -73,40 +69,3 @@ def _host_features() -> str:
     with suppress(RuntimeError):  # LLVM cannot list them on every platform
         return llvm.get_host_cpu_features().flatten()
     return ""
-
-
-def _folders() -> list[str]:
-    """The places where numba would keep it, in the same order."""
-    user = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    beside = os.path.join(os.path.dirname(__file__), "__pycache__")
-    chosen = os.environ.get("NUMBA_CACHE_DIR")
-    folders = chosen and os.path.abspath(chosen), beside, os.path.join(user, "numba")
-    return [folder for folder in folders if folder and os.path.isabs(folder)]
-
-
-def _read(file: str) -> bytes | None:
-    for folder in _folders():
-        with suppress(OSError), open(os.path.join(folder, file), "rb") as stream:
-            seal, code = stream.read(_SEAL_BYTES), stream.read()
-            if seal == _seal(code):
-                return code
-    return None
-
-
-def _write(file: str, code: bytes) -> None:
-    for folder in _folders():
-        with suppress(OSError):  # a full or read-only disk only costs the next process time
-            os.makedirs(folder, exist_ok=True)
-            with draft_of(os.path.join(folder, file)) as stream:
-                stream.write(_seal(code) + code)
-            return
-
-
-def _seal(code: bytes) -> bytes:
-    """Code that is damaged, or was compiled from other source, has another seal."""
-    return hashlib.sha256(_SOURCE + code).digest()
-
-
-_SOURCE = llvmlite.__version__.encode() + b"".join(
-    pkgutil.get_data(__package__, f"{module}.py") or b"" for module in _SOURCES
-)

@@ -17,7 +17,7 @@ def digest(text: Pointer, spans: Pointer, count: int, digests: Pointer) -> int:
     """A hash of 32 bits for each cell."""
     row = 0
     while row < count:
-        at, stop = spans[2 * row] + 0, spans[2 * row + 1] + 0
+        at, stop = spans[2 * row], spans[2 * row + 1]
         mixed = Word(stop - at) * _MIX
         while at < stop:
             mixed ^= word_before(text, at, stop)
@@ -49,7 +49,7 @@ def number(
         if slot_count > 1 << 14 and row + 2 * _AHEAD < count:
             prefetch(slots, _home(digests[row + 2 * _AHEAD], slot_count))
             prefetch(store, slots[_home(digests[row + _AHEAD], slot_count)] & _LOWER_HALF)
-        start, stop, tag = spans[2 * row] + 0, spans[2 * row + 1] + 0, Word(digests[row])
+        start, stop, tag = spans[2 * row], spans[2 * row + 1], Word(digests[row])
         slot = _home(tag, slot_count)
         place = slots[slot] & _LOWER_HALF
         while place and not (

@@ -6,7 +6,6 @@ from .words import (
     Pointer,
     Word,
     helper,
-    places_between,
     places_of,
     trailing_zeros,
     word_at,
@@ -15,38 +14,6 @@ from .words import (
 
 FEED, RETURN, QUOTE, SPACE = b'\n\r" '
 DOUBT = -1  # the reference may refuse this text, or read it in another way
-
-
-def is_plain_utf8(text: Pointer, size: int) -> bool:
-    """Whether text is UTF-8 with no NUL, which `csv` once refused, and no byte order mark."""
-    at, wrong, carried = 0, Word(0), Word(0)
-    while at < size and not wrong:
-        wrong = places_of(text, at, 0) & (~Word(0) >> Word(max(0, at + 64 - size)))
-        if carried | places_between(text, at, 0x80, 0xFF):
-            # The first byte of a character says how many follow.
-            one = places_between(text, at, 0xC0, 0xFF)
-            two = places_between(text, at, 0xE0, 0xFF)
-            three = places_between(text, at, 0xF0, 0xFF)
-            following = carried | one << Word(1) | two << Word(2) | three << Word(3)
-            carried = one >> Word(63) | two >> Word(62) | three >> Word(61)
-            wrong |= (following ^ places_between(text, at, 0x80, 0xBF)) | _forbidden(text, at)
-        at += 64
-    return not wrong | carried
-
-
-@helper
-def _forbidden(text: Pointer, at: int) -> Word:
-    """Characters that are written too long, surrogates, those past Unicode's end, and the mark."""
-    below_90, below_a0 = (
-        places_between(text, at + 1, 0, 0x8F),
-        places_between(text, at + 1, 0, 0x9F),
-    )
-    found = places_between(text, at, 0xC0, 0xC1) | places_between(text, at, 0xF5, 0xFF)
-    found |= places_of(text, at, 0xE0) & below_a0 | places_of(text, at, 0xED) & ~below_a0
-    found |= places_of(text, at, 0xF0) & below_90 | places_of(text, at, 0xF4) & ~below_90
-    return found | places_of(text, at, 0xEF) & places_of(text, at + 1, 0xBB) & places_of(
-        text, at + 2, 0xBF
-    )
 
 
 def find_marks(text: Pointer, size: int, separator: int, marks: Pointer) -> int:
@@ -122,10 +89,10 @@ def _cell_with_quotes(
     if _after_spaces(text, start) < marks[mark]:  # in mid-cell, a quote is like any letter
         while text[marks[mark]] == QUOTE:
             mark += 1
-        return start, marks[mark] + 0, mark, 0
+        return start, marks[mark], mark, 0
     start, mark, breaks = marks[mark] + 1, mark + 1, 0
     while mark < mark_count:
-        at = marks[mark] + 0
+        at = marks[mark]
         mark += 1
         if text[at] != QUOTE:
             breaks += (text[at] == FEED) | ((text[at] == RETURN) & (text[at + 1] != FEED))
@@ -174,7 +141,7 @@ def undouble_quotes(text: Pointer, spans: Pointer, count: int) -> int:
     """Make each "" a " in the cells that were in quotes."""
     row = 0
     while row < count:
-        at = to = spans[2 * row] + 0
+        at = to = spans[2 * row]
         if at and text[at - 1] == QUOTE and _may_have_quote(text, at, spans[2 * row + 1]):
             while at < spans[2 * row + 1]:
                 byte = text[to] = text[at]

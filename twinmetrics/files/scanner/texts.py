@@ -9,7 +9,7 @@ def trim(text: Pointer, spans: Pointer, count: int, trimmed: Pointer, unusual: P
     """Cut ASCII's white space off each cell. List those that `tidy` might still change."""
     row = found = 0
     while row < count:
-        at, stop = spans[2 * row] + 0, spans[2 * row + 1] + 0
+        at, stop = spans[2 * row], spans[2 * row + 1]
         while at < stop and _is_space(text[at]):
             at += 1
         while at < stop and _is_space(text[stop - 1]):
@@ -64,7 +64,7 @@ def join(text: Pointer, spans: Pointer, count: int, gap: int, joined: Pointer) -
     """Copy the cells end to end, each followed by `gap` zeros, which is 0 or 1."""
     row = size = 0
     while row < count:
-        start, stop = spans[2 * row] + 0, spans[2 * row + 1]
+        start, stop = spans[2 * row], spans[2 * row + 1]
         copy(text, start, stop - start, joined, size)
         size += stop - start
         joined[size] = 0

@@ -1,0 +1,52 @@
+"""Machine code on disk. It cannot share `fastpath.cache`, which imports numba."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import pkgutil
+from contextlib import suppress
+
+import llvmlite
+import numpy as np
+
+from ..output import draft_of
+
+_SEAL_BYTES = hashlib.sha256().digest_size
+# An upgrade of either may break numba, which should then show at the first kernel.
+_SOURCE = f"{llvmlite.__version__} {np.__version__}".encode() + b"".join(
+    pkgutil.get_data(__name__, f"{module.name}.py") or b""
+    for module in pkgutil.iter_modules([os.path.dirname(__file__)])
+)
+
+
+def _folders() -> list[str]:
+    """The places where numba would keep it, in the same order."""
+    user = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    beside = os.path.join(os.path.dirname(__file__), "__pycache__")
+    chosen = os.environ.get("NUMBA_CACHE_DIR")
+    folders = chosen and os.path.abspath(chosen), beside, os.path.join(user, "numba")
+    return [folder for folder in folders if folder and os.path.isabs(folder)]
+
+
+def load(file: str) -> bytes | None:
+    for folder in _folders():
+        with suppress(OSError), open(os.path.join(folder, file), "rb") as stream:
+            seal, code = stream.read(_SEAL_BYTES), stream.read()
+            if seal == _seal(code):
+                return code
+    return None
+
+
+def save(file: str, code: bytes) -> None:
+    for folder in _folders():
+        with suppress(OSError):  # a full or read-only disk only costs the next process time
+            os.makedirs(folder, exist_ok=True)
+            with draft_of(os.path.join(folder, file)) as stream:
+                stream.write(_seal(code) + code)
+            return
+
+
+def _seal(code: bytes) -> bytes:
+    """Code that is damaged, or was compiled from other source, has another seal."""
+    return hashlib.sha256(_SOURCE + code).digest()
