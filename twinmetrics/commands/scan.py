@@ -82,7 +82,7 @@ def _scan_arrays(source: Source) -> tuple[str, list[dict[str, Any]]]:
 
     summaries = []
     with open_arrays(source) as arrays:
-        from ..files.array_findings import in_stored_array
+        from ..files.npy_findings import in_stored_array
 
         for name, array in arrays:
             place = partial(position_of, shape=array.shape)

@@ -13,7 +13,7 @@ from refimpl.rows import ENCODING, require_encoding, undecodable
 
 from .source import Source
 
-BLOCK_BYTES = 1 << 21
+BLOCK_BYTES = 1_000_000
 _LONGEST_LINE = 4 * records.LONGEST_ROW  # bytes
 _QUOTES_TO_BACK_OVER = 1000
 _LAST_BYTES = 1 << 14  # of a block, where a closing quote saves counting all those before it

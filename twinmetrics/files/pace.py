@@ -20,7 +20,7 @@ from .table import Table
 SCANNER_SECONDS, NUMBA_SECONDS = 0.1, 0.4
 _READY_SECONDS, _LONG_SECONDS = 0.003, 3.0
 _REUSED_BYTES = 1 << 24
-_INSTALL = "pip install 'twinmetrics[fast]'"
+_ADVICE = "twinmetrics: large files are read much faster after pip install 'twinmetrics[fast]'"
 _BLAS = "scipy.linalg.cython_blas"
 
 
@@ -42,9 +42,7 @@ def choose_pace(table: Table, asked: str, seconds_per_row: float, numba: bool) -
     tune_process()
     if not _has_scanner():
         if table.is_slow(_LONG_SECONDS, seconds_per_row):
-            print(
-                f"twinmetrics: large files are read much faster after {_INSTALL}", file=sys.stderr
-            )
+            print(_ADVICE, file=sys.stderr)
         return Pace(asked, True, False)
     if numba:
         start_numba()

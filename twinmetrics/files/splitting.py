@@ -42,10 +42,11 @@ def split(block: bytes, layout: Layout, wanted: Wanted) -> Split | None:
         return None
 
     rows = spans[0, :count]
-    plain = text.copy() if b'"' in block else text
-    cells = {column: Cells(plain, some[:count]) for column, some in zip(columns, spans[1:])}
-    if plain is not text:
+    cells = {column: Cells(text, some[:count]) for column, some in zip(columns, spans[1:])}
+    if b'"' in block:
+        undoubled = text.copy()  # whole rows stay as they were written
         for some in cells.values():
+            some.text = undoubled
             some.run("rows.undouble_quotes")
     try:
         found = [
@@ -73,7 +74,5 @@ def _as(kind: str, cells: Cells, layout: Layout) -> Any:
 def as_arrays(batch: Batch, wanted: Wanted) -> Batch:
     """A batch from the reference, in the form that the scanner's have."""
     converters: dict[str, Any] = {NUMBERS: np.array, CODED: lambda coded: arrays.coded(*coded)}
-    kinds = (kind for _, kind in wanted)
-    return Batch(
-        batch.lines, [converters.get(k, Cells.of)(c) for k, c in zip(kinds, batch.columns)]
-    )
+    pairs = zip(wanted, batch.columns)
+    return batch._replace(columns=[converters.get(kind, Cells.of)(c) for (_, kind), c in pairs])

@@ -21,7 +21,9 @@ _SOURCE = f"{llvmlite.__version__} {np.__version__}".encode() + b"".join(
 
 
 def _folders() -> list[str]:
-    """The places where numba would keep it, in the same order."""
+    """The places where numba would keep it, in the same order. An archive has none."""
+    if not os.path.isfile(__file__):
+        return []
     user = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     beside = os.path.join(os.path.dirname(__file__), "__pycache__")
     chosen = os.environ.get("NUMBA_CACHE_DIR")

@@ -38,6 +38,7 @@ _UPPER, _LOWER, _TWOS = map(
     np.array, zip(*map(_power_of_ten, range(_LEAST_POWER, _MOST_POWER + 1))), "QQd"
 )
 _TENS = 10 ** np.arange(9, dtype=Word)
+_FLOAT_TENS = np.array([float(10**power) for power in range(23)])
 
 
 def read(
@@ -77,6 +78,8 @@ def _number(text: Pointer, at: int, stop: int, point: int, other_point: int) -> 
     power += dropped
     if length == 0 or at != stop or not _LEAST_POWER <= power <= _MOST_POWER:
         return math.nan
+    if length <= 15 and -22 <= power < 0:  # both are floats exactly, so this rounds only once
+        return sign * (np.int64(digits) / _FLOAT_TENS[Word(-power)])
     if (power == 0 and not dropped) or not digits:
         return sign * np.float64(digits)
     number = _scaled(digits, power)
