@@ -6,6 +6,10 @@ import numpy as np
 from hypothesis import settings
 from hypothesis import strategies as st
 
+from fastpath.geometry import row_by_row
+from fastpath.geometry.formulas import formula_for
+from refimpl.metric import checked_metric
+
 # The reference takes long over a matrix, and other tests go through every kind of them.
 fewer_examples = settings(max_examples=settings().max_examples // 2)
 
@@ -64,6 +68,15 @@ def cases(most_rows=20):
         st.sampled_from(["float32", "float64"]),
         st.integers(0, 1000),
     )
+
+
+def pair_by_pair(a, b, options):
+    """Every distance as a single pair's, in float64. Other tests hold those to the reference."""
+    formula = formula_for(checked_metric(options.get("metric", "euclidean"), options.get("p")))
+    distances = np.empty((len(a), len(b)))
+    for line, vector in zip(distances, a):
+        row_by_row.fill_singly(line, b, vector, formula)
+    return distances
 
 
 def assert_close(actual, wanted, options):

@@ -12,9 +12,17 @@ from scipy.spatial.distance import cdist
 import fastpath
 import refimpl
 from fastpath import threads
-from fastpath.geometry import expanded
+from fastpath.geometry import expanded, row_by_row
 
-from .geometry import KINDS, METRICS, assert_close, cases, fewer_examples, two_matrices
+from .geometry import (
+    KINDS,
+    METRICS,
+    assert_close,
+    cases,
+    fewer_examples,
+    pair_by_pair,
+    two_matrices,
+)
 from .layouts import LAYOUTS
 from .twins import assert_same, assert_twins
 
@@ -103,10 +111,36 @@ def test_matrix_twins(pieces, case, options):
         assert_close(fast, reference, options)
 
 
-def pair_by_pair(a, b, options):
-    """Single pairs in float64, which the tests above hold to the reference."""
-    rows = [np.broadcast_to(x, b.shape) for x in a.astype(float)]
-    return [fastpath.paired_distances(x, b.astype(float), **options) for x in rows]
+@each_metric
+@each_type
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("depth", "order"), [(1, "C"), (5, "C"), (131, "F")])
+def test_pairs_abreast(options, dtype, kind, depth, order):
+    a, b = (np.asarray(x, order=order) for x in two_matrices(kind, 75, 75, depth, dtype))
+    b[::9] = a[::9]
+    assert row_by_row.goes_abreast(a, False, None)
+    distances = fastpath.paired_distances(a, b, **options)
+    assert distances.dtype == dtype
+    assert_close(distances, pair_by_pair(a, b, options).diagonal(), options)
+
+
+@each_metric
+@pytest.mark.parametrize("kind", ["normal", "every scale", "parallel", "zero rows", "nan"])
+@pytest.mark.parametrize(("count", "depth"), [(1, 3), (3, 20), (6, 2), (2, 70)])
+def test_a_few_rows_against_many(monkeypatch, options, kind, count, depth):
+    monkeypatch.setattr(threads, "ROWS_PER_PIECE", 1 << 14)
+    few, many = two_matrices(kind, count, 1003, depth, "float64")
+    wanted = pair_by_pair(few, many, options)
+    assert_close(fastpath.pairwise_distances(few, many, **options), wanted, options)
+    assert_close(fastpath.pairwise_distances(many, few, **options), wanted.T, options)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine", "manhattan"])
+def test_long_rows_stored_by_column_do_not_drift(metric):
+    a, b = np.full((2, 4096, 64), 0.1).transpose(0, 2, 1)
+    b[:, ::3] = 0.19
+    wanted = [exact(a[0], b[0], metric)] * 64
+    assert_close(fastpath.paired_distances(a, b, metric), wanted, METRICS[metric])
 
 
 @each_metric
@@ -171,16 +205,23 @@ def test_long_float32_rows_do_not_drift(metric, depth):
 @each_metric
 @pytest.mark.parametrize("size", [3e38, 1e-45])
 def test_float64_holds_what_float32_cannot(pieces, options, size):
-    a = np.tile(np.array([[size, size], [-size, 0]], "f4"), (5, 1))
-    for name, args in [("pairwise_distances", (a,)), ("paired_distances", (a, a[::-1]))]:
+    a = np.tile(np.array([[size, size], [-size, 0]], "f4"), (300, 1))
+    for name, args in [
+        ("pairwise_distances", (a[:10],)),
+        ("pairwise_distances", (a, a[:2])),
+        ("paired_distances", (a[:10], a[1:11])),
+        ("paired_distances", (a, a[::-1])),
+    ]:
         fast, reference = (getattr(side, name)(*args, **options) for side in (fastpath, refimpl))
         assert_close(fast, reference, options)
 
 
-def test_one_tiny_gap_among_many_equal_rows():
-    a = np.zeros((300, 2))
-    a[7, 0] = 1e-200
-    assert fastpath.pairwise_distances(a)[7, :9].tolist() == [1e-200] * 7 + [0, 1e-200]
+@pytest.mark.parametrize(("dtype", "gap"), [("f8", 2.0**-700), ("f4", 2.0**-100)])
+@pytest.mark.parametrize("depth", [2, 40])
+def test_one_tiny_gap_among_many_equal_rows(dtype, gap, depth):
+    a, wanted = np.zeros((300, depth), dtype), np.zeros((300, 300))
+    a[207, 0] = wanted[207] = gap
+    assert (fastpath.pairwise_distances(a) == abs(wanted - wanted.T)).all()
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

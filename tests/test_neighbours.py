@@ -11,9 +11,17 @@ from sklearn.neighbors import KNeighborsClassifier
 import fastpath
 import refimpl
 from fastpath import threads
-from fastpath.geometry import copies, glance, rounded, shortlist, tree
+from fastpath.geometry import copies, glance, heaps, rounded, selection, shortlist, tree
 
-from .geometry import KINDS, METRICS, assert_close, cases, fewer_examples, two_matrices
+from .geometry import (
+    KINDS,
+    METRICS,
+    assert_close,
+    cases,
+    fewer_examples,
+    pair_by_pair,
+    two_matrices,
+)
 from .twins import assert_same, assert_twins, outcome
 
 each_metric = pytest.mark.parametrize("options", METRICS.values(), ids=METRICS)
@@ -52,11 +60,10 @@ def test_twins(pieces, case, options, k):
 
 def assert_finds_what_a_full_sort_does(queries, points, k, options):
     indices, distances = fastpath.nearest(queries, points, k, **options)
-    for query, found, away in zip(queries.astype(float), indices, distances):
-        repeated = np.broadcast_to(query, points.shape)
-        every = fastpath.paired_distances(repeated, points.astype(float), **options)
-        np.testing.assert_array_equal(found, every.argsort(kind="stable")[:k])
-        np.testing.assert_array_equal(away, every[found].astype(away.dtype))
+    every = pair_by_pair(queries, points, options)
+    np.testing.assert_array_equal(indices, every.argsort(kind="stable")[:, :k])
+    wanted = np.take_along_axis(every, indices, 1).astype(distances.dtype)
+    np.testing.assert_array_equal(distances, wanted)
     alone = fastpath.nearest(queries[-1:], points, k, **options)
     np.testing.assert_array_equal(alone.indices, indices[-1:])
     np.testing.assert_array_equal(alone.distances, distances[-1:])
@@ -66,7 +73,8 @@ def assert_finds_what_a_full_sort_does(queries, points, k, options):
 @each_type
 @each_kind
 @pytest.mark.parametrize("depth", [3, 21])
-def test_the_sieve_drops_no_neighbour(options, dtype, kind, depth):
+def test_the_sieve_drops_no_neighbour(monkeypatch, options, dtype, kind, depth):
+    monkeypatch.setattr(shortlist, "LEAST_QUERIES", 99)
     assert_finds_what_a_full_sort_does(*two_matrices(kind, 19, 701, depth, dtype), 5, options)
 
 
@@ -83,7 +91,7 @@ def test_many_slabs_on_threads(metric, kind):
 @each_kind
 def test_the_shortlist_drops_no_neighbour(monkeypatch, metric, dtype, kind):
     monkeypatch.setattr(shortlist, "LEAST_QUERIES", 2)
-    for count, points_count, k in [(67, 23, 1), (9, 41, 7), (3, 35, 35)]:
+    for count, points_count, k in [(67, 23, 1), (9, 41, 7), (3, 32, 32)]:
         queries, points = two_matrices(kind, count, points_count, 5, dtype)
         assert shortlist.suits(queries, points, k)
         assert_finds_what_a_full_sort_does(queries, points, k, METRICS[metric])
@@ -95,11 +103,45 @@ def test_the_shortlist_beyond_float32(size):
     assert_finds_what_a_full_sort_does(queries, points, 4, {})
 
 
+@each_metric
+@each_type
+@each_kind
+def test_a_selection_drops_no_neighbour(options, dtype, kind):
+    for count, points_count, depth, k in [(21, 301, 9, 40), (2, 901, 2, 500), (5, 70, 33, 70)]:
+        queries, points = two_matrices(kind, count, points_count, depth, dtype)
+        assert selection.suits(points, k)
+        assert_finds_what_a_full_sort_does(queries, points, k, options)
+
+
+@pytest.mark.parametrize("size", [3e38, 1e-45])
+def test_a_selection_beyond_float32(size):
+    queries, points = (np.sign(x) * np.float32(size) for x in two_matrices("ties", 9, 99, 5, "f4"))
+    assert_finds_what_a_full_sort_does(queries, points, 40, {})
+
+
+@pytest.mark.parametrize("spread", [1, 50, 3000, 2**40])
+def test_keys_that_differ_only_in_their_last_bits_are_sorted(spread):
+    rng = np.random.default_rng(0)
+    keys, indices = 2**61 + rng.integers(spread, size=(3, 200)), rng.permutation(600).reshape(3, -1)
+    drained = np.empty((2, 3, 200), np.int64)
+    heaps.drain(np.stack([keys, indices], axis=2), *drained)
+    order = np.lexsort((indices, keys))
+    assert (drained == [np.take_along_axis(x, order, 1) for x in (indices, keys)]).all()
+
+
+@pytest.mark.parametrize("depth", [3, 21])
+def test_zero_rows_fill_the_places_that_are_left(depth):
+    queries, points = two_matrices("zero rows", 9, 2000, depth, "float32")
+    points[np.arange(2000) % 200 > 0] = 0
+    assert_finds_what_a_full_sort_does(queries, points, 12, METRICS["cosine"])
+
+
 @pytest.mark.parametrize(("metric", "dtype"), [("euclidean", "f4"), ("chebyshev", "f8")])
 @each_kind
 @pytest.mark.parametrize("depth", [16, 21, 63])
 def test_a_glance_drops_no_neighbour(monkeypatch, metric, dtype, kind, depth):
     monkeypatch.setattr(threads, "ROWS_PER_PIECE", 9000)
+    monkeypatch.setattr(selection, "suits", lambda points, k: False)
     queries, points = two_matrices(kind, 3, 701, depth, dtype)
     assert glance.suits(queries, None)
     assert_finds_what_a_full_sort_does(queries, points, 40, METRICS[metric])
@@ -118,12 +160,12 @@ def test_only_late_copies_are_dropped():
 
 @pytest.mark.parametrize("metric", ["euclidean", "chebyshev", "p=200"])
 @each_kind
-@pytest.mark.parametrize("depth", [1, 3])
-def test_the_tree_drops_no_neighbour(monkeypatch, pieces, metric, kind, depth):
+@pytest.mark.parametrize(("count", "depth", "k"), [(701, 1, 15), (300, 3, 2), (1900, 3, 40)])
+def test_the_tree_drops_no_neighbour(monkeypatch, pieces, metric, kind, count, depth, k):
     monkeypatch.setattr(tree, "LEAST_QUERIES", 2)
-    queries, points = two_matrices(kind, 7, 701, depth, "float64")
-    assert tree.suits(queries, points, None) == (kind != "infinite")
-    assert_finds_what_a_full_sort_does(queries, points, 20, METRICS[metric])
+    queries, points = two_matrices(kind, 7, count, depth, "float32" if k == 2 else "float64")
+    assert tree.suits(queries, points, k, None) == (kind != "infinite")
+    assert_finds_what_a_full_sort_does(queries, points, k, METRICS[metric])
 
 
 def test_powers_at_the_edge_of_overflow():
@@ -145,12 +187,13 @@ def test_rounded_rows_give_a_floor_that_is_close(depth):
 
 
 @each_metric
-@pytest.mark.parametrize("count", [1, 40])
-def test_a_nan_far_into_the_points_is_named(options, count):
+@pytest.mark.parametrize(("count", "k"), [(1, 2), (40, 2), (1, 900)])
+@pytest.mark.parametrize("coordinate", [0, 1])
+def test_a_nan_far_into_the_points_is_named(options, count, k, coordinate):
     points = np.ones((9000, 16))
     points[8765, 3] = np.nan
     with pytest.raises(ValueError, match=r"points\[8765, 3\] is nan"):
-        fastpath.nearest(np.ones((count, 16)), points, 2, **options)
+        fastpath.nearest(np.full((count, 16), float(coordinate)), points, k, **options)
 
 
 @pytest.mark.parametrize("name", ["queries", "points"])

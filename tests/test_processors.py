@@ -20,16 +20,23 @@ from tests.geometry import assert_close, two_matrices
 a, b = two_matrices("offset", 71, 83, 41, "{dtype}")
 assert_close(fastpath.pairwise_distances(a, b), refimpl.pairwise_distances(a, b), {{}})
 assert fastpath.nearest(a, b, 3).indices.tolist() == refimpl.nearest(a, b, 3).indices
-for queries, points in [(a[:1], b), (a, b[:20])]:
-    wanted = refimpl.nearest(queries, points, 3).indices
-    assert fastpath.nearest(queries, points, 3).indices.tolist() == wanted
+short = a[:, :3], b[:71, :3]
+assert_close(fastpath.paired_distances(*short), refimpl.paired_distances(*short), {{}})
+flat = b.reshape(-1, 1)[:600], a.reshape(-1, 1)[:300]
+for queries, points, k in [(a[:1], b, 3), (a[:9], b, 3), (a, b, 40), (*flat, 1)]:
+    wanted = refimpl.nearest(queries, points, k).indices
+    assert fastpath.nearest(queries, points, k).indices.tolist() == wanted
 """
 
 
 @pytest.mark.parametrize(
     ("register_bytes", "vectors", "dtype", "settings"),
-    [(64, 4, "float32", {}), (16, 4, "float64", {"NUMBA_CPU_NAME": "generic"})],
-    ids=["512 bits", "128 bits without extensions"],
+    [
+        (64, 4, "float32", {}),
+        (32, 2, "float32", {}),
+        (16, 4, "float64", {"NUMBA_CPU_NAME": "generic"}),
+    ],
+    ids=["512 bits", "256 bits", "128 bits without extensions"],
 )
 def test_another_width_stays_right_and_in_bounds(
     tmp_path, register_bytes, vectors, dtype, settings

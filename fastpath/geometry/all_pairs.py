@@ -11,12 +11,12 @@ import numpy as np
 
 from .. import threads
 from ..jit import Array, kernel
-from . import blocks, expanded
-from .formulas import Cosine, Formula, Minkowski
+from . import blocks, expanded, row_by_row
+from .formulas import Cosine, Formula, Minkowski, cost_of
 from .grid import row
 from .pair import LEAST_TOTAL, TINY_ANGLE, measure, put
 from .processor import CACHE_BYTES, TILE_ROWS
-from .rows import for_tile, over_rows, packed, sample
+from .rows import for_tile, over_rows, packed, sample, unpacked
 from .tile import as_panels, panel_width, tile_cost, tile_type
 
 _FLOAT64 = np.dtype(np.float64)
@@ -28,21 +28,26 @@ _WORTH_MIRRORING = 48  # coordinates, from which copying a distance beats comput
 def fill(out: Array, a: Array, b: Array, formula: Formula) -> bool:
     """Fill `out`, and say whether some distance was beyond the range of its type."""
     depth = a.shape[1]
-    if min(out.shape) <= min(3, 1 + depth // 8):
+    if out.size * (depth + 32) * cost_of(formula) < _WORTH_A_TILE:
+        a, b = packed(a, out.dtype), packed(b, out.dtype)
+        return _measure_all(out.ravel(), len(b), 1, a, b, formula)
+    # It does not pay to prepare many rows for a few, least of all if those would not fill a vector.
+    if len(b) <= 6 and row_by_row.goes_abreast(a, True, formula):
+        return _fill_by_vectors(out.T, b, a, formula)
+    if len(a) <= 3 and row_by_row.goes_abreast(b, True, formula):
+        return _fill_by_vectors(out, a, b, formula)
+    if min(out.shape) <= 3:
         return _fill_pair_by_pair(out, a, b, formula)
     if out.size * tile_cost(depth, formula) > 4 * threads.ROWS_PER_PIECE:
         return _Tiling(out, a, b, formula).fill()
-    a, b = packed(a, out.dtype), packed(b, out.dtype)
-    if out.size * (depth + 32) < _WORTH_A_TILE:
-        return _measure_all(out.ravel(), len(b), 1, a, b, formula)
-    return fill_as_one_block(out, a, b, formula)
+    return fill_as_one_block(out, packed(a, out.dtype), packed(b, out.dtype), formula)
 
 
 def fill_as_one_block(out: Array, a: Array, b: Array, formula: Formula) -> bool:
     """`fill`, for packed rows that are too few to repay any planning."""
     dtype = _FLOAT64 if type(formula) is Cosine else tile_type(out.dtype, a.shape[1], formula)
     tiled, panels = for_tile(a, formula, dtype), as_panels(for_tile(b, formula, dtype))
-    trust = _safe_totals(type(formula) is Cosine, formula.p, dtype, out.dtype)
+    trust = _safe_totals(formula, dtype, out.dtype)
     return _fill_block(out, (0, 0), a, tiled, b, panels, formula, trust)
 
 
@@ -61,6 +66,20 @@ def _fill_block(
     return has_doubts and blocks.settle(out, corner, a, b, formula, doubts, panels.shape[2])
 
 
+def _fill_by_vectors(lines: Array, few: Array, many: Array, formula: Formula) -> bool:
+    """Each of a few rows against a piece of the many, while that is in cache."""
+
+    def work(span: slice) -> bool:
+        rows, is_beyond = unpacked(many[span], lines.dtype), False
+        for line, vector in zip(lines[:, span], packed(few, lines.dtype)):
+            run = line if line.flags.c_contiguous else np.empty_like(line)
+            is_beyond |= row_by_row.fill(run, rows, vector, formula)
+            line[:] = run
+        return is_beyond
+
+    return any(over_rows(work, many, len(few) * cost_of(formula)))
+
+
 def _fill_pair_by_pair(out: Array, a: Array, b: Array, formula: Formula) -> bool:
     cells, down, across = out.ravel(), len(b), 1
     if len(a) < len(b):
@@ -71,7 +90,7 @@ def _fill_pair_by_pair(out: Array, a: Array, b: Array, formula: Formula) -> bool
         many = packed(a[span], out.dtype)
         return _measure_all(cells[span.start * down :], down, across, many, few, formula)
 
-    return any(over_rows(work, a, len(b)))
+    return any(over_rows(work, a, len(b) * cost_of(formula)))
 
 
 @kernel
@@ -93,7 +112,7 @@ class _Tiling:
         if type(formula) is Cosine and self._dtype == np.float32 and _has_tiny_angles(a, b):
             self._dtype = _FLOAT64
         self._mirrors = a is b and (depth >= _WORTH_MIRRORING or type(formula) is Minkowski)
-        self._trust: tuple[float, ...] = _trusted_totals(a, b, formula, self._dtype, out.dtype)
+        self._trust: tuple[float, ...] = _safe_totals(formula, self._dtype, out.dtype)
         self._centre = None
         is_large = depth >= expanded.LEAST_DEPTH and min(out.shape) >= expanded.LEAST_ROWS
         if formula.p == 2 and is_large:
@@ -173,36 +192,15 @@ def _spans(a: Array, b: Array, dtype: Any, formula: Formula) -> tuple[list[slice
     return threads.spans(len(a), rows), threads.spans(len(b), columns)
 
 
-@lru_cache
-def _safe_totals(is_cosine: bool, p: float, dtype: Any, out_type: Any) -> tuple[float, float]:
-    """The totals from which a tile's distance is accurate, and fits the type of the result."""
-    if is_cosine:
-        return 2 * (1e-7 if dtype == np.float32 else TINY_ANGLE), math.inf
+@lru_cache(typed=True)
+def _safe_totals(formula: Formula, dtype: Any, out_type: Any) -> tuple[float, float, float]:
+    """The `trust` under which a tile's distance is accurate, and fits the type of the result."""
+    p = formula.p
+    if type(formula) is Cosine:
+        return 2 * (1e-7 if dtype == np.float32 else TINY_ANGLE), math.inf, math.inf
     high = float(np.finfo(dtype).max)
     low = 0.0 if p in (1, math.inf) else 1e-28 if dtype == np.float32 else LEAST_TOTAL
     if dtype != out_type:  # from the 8th power up, float64's range is about the narrower
         degree = 1 if p == math.inf else min(p, 8)
         low, high = max(low, 1e-37**degree), min(high, 1e38**degree)
-    return low, high
-
-
-def _trusted_totals(
-    a: Array, b: Array, formula: Formula, dtype: Any, out_type: Any
-) -> tuple[float, float]:
-    low, high = _safe_totals(type(formula) is Cosine, formula.p, dtype, out_type)
-    # In few dimensions equal rows are common. If no gap can vanish, their 0 needs no second look.
-    if low and type(formula) is not Cosine and a.shape[1] <= 16 and min(len(a), len(b)) >= 256:
-        smallest = min(_least_size(packed(x, out_type).ravel()) for x in (a, b))
-        if smallest * float(np.finfo(out_type).eps) / 2 > low ** (1 / formula.p):
-            low = 0.0
-    return low, high
-
-
-@kernel
-def _least_size(numbers: Array) -> float:
-    """The least |x| that is neither 0 nor NaN."""
-    least = math.inf
-    for i in range(len(numbers)):
-        if abs(numbers[i]) < least and numbers[i] != 0:
-            least = abs(numbers[i])
-    return least
+    return low, high, 4 * low ** (1 / p) / float(np.finfo(out_type).eps)

@@ -14,14 +14,12 @@ from numba.extending import intrinsic
 
 from ..jit import Array, kernel
 from . import expanded
-from .formulas import STEPS
+from .formulas import STEPS, Cosine
 from .grid import arguments, row
 from .lanes import INT64, Lanes, bits_in, lesser, prefetch
-from .pair import measure, put
+from .pair import DOUBTFUL, measure, put
 from .processor import TILE_ROWS, TILE_VECTORS
 from .tile import Tile, by_row
-
-_DOUBTFUL = -1.0
 
 
 def _fill_tile(
@@ -33,14 +31,15 @@ def _fill_tile(
     panels: Any,
     panel: Any,
     formula: Any,
+    low: Any,
     trust: Any,
 ) -> Any:
     """Write one tile of `fill`, and say whether any of it is doubtful."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        out, corner, *place, p, trust = arguments(context, builder, signature, values)
+        out, corner, *place, p, low, trust = arguments(context, builder, signature, values)
         top, left = cgutils.unpack_tuple(builder, corner)
-        low, high, *share = cgutils.unpack_tuple(builder, trust)
+        _, high, _, *share = cgutils.unpack_tuple(builder, trust)
         tile = Tile(builder, *place)
         left = builder.add(left, builder.mul(place[-1], INT64(tile.width)))
         count = lesser(builder, builder.sub(out.shape[1], left), INT64(tile.width))
@@ -51,18 +50,23 @@ def _fill_tile(
             totals, cancelled = expanded.totals_and_doubts(builder, tile, *share)
         else:
             totals, cancelled = tile.totals(formula.instance_class, p), []
-        doubts = [(total < low) | (total > high) for total in totals]
+        if formula.instance_class is Cosine:  # directions that round alike are as good as equal
+            doubts = [(total < low) & (total > 0.0) for total in totals]
+        else:
+            doubts = [(total < low) | (total > high) for total in totals]
         if cancelled:
             doubts = list(map(or_, doubts, cancelled))
         finish = STEPS[formula.instance_class].finish
         distances = [
-            finish(total, p).where(~doubt, _DOUBTFUL).to(out.element)
+            finish(total, p).where(~doubt, DOUBTFUL).to(out.element)
             for total, doubt in zip(totals, doubts)
         ]
         _store(builder, targets, count, distances)
         return reduce(or_, doubts).any()
 
-    return types.boolean(out, corner, rows, types.intp, panels, types.intp, formula, trust), emit
+    return types.boolean(
+        out, corner, rows, types.intp, panels, types.intp, formula, low, trust
+    ), emit
 
 
 def _store(builder: Any, targets: list[Any], count: Any, vectors: list[Lanes]) -> None:
@@ -96,17 +100,28 @@ def fill(
 ) -> bool:
     """Fill a block from `corner`, and flag each tile that has a total in doubt. Was there any?
 
-    `trust` is the least and the greatest total to believe, then for centred rows the least share.
+    `trust` is the least and the greatest total to believe; the size from which no gap between two
+    numbers can vanish, so that a 0 needs no second look; and for centred rows the least share.
     """
-    has_doubts = False
+    has_doubts, low = False, trust[0]
     for strip in range(len(doubts)):
         for panel in range(len(panels)):
-            is_doubtful = fill_tile(
-                out, corner, rows, strip * TILE_ROWS, panels, panel, formula, trust
-            )
+            first = strip * TILE_ROWS
+            is_doubtful = fill_tile(out, corner, rows, first, panels, panel, formula, low, trust)
             doubts[strip, panel] = is_doubtful
-            has_doubts |= is_doubtful
+            if is_doubtful and not has_doubts:
+                has_doubts = True
+                if not (_has_below(rows, trust[2]) or _has_below(panels, trust[2])):
+                    low = 0.0
     return has_doubts
+
+
+@kernel(inline=True)
+def _has_below(numbers: Array, size: float) -> bool:
+    found = False
+    for i in range(numbers.size):
+        found |= (abs(numbers.flat[i]) < size) & (numbers.flat[i] != 0)
+    return found
 
 
 @kernel
@@ -121,7 +136,7 @@ def settle(
         for panel in range(doubts.shape[1]):
             if doubts[i // TILE_ROWS, panel]:
                 for j in range(panel * width, min(panel * width + width, len(b))):
-                    if cells[left + j] == _DOUBTFUL:
+                    if cells[left + j] == DOUBTFUL:
                         is_beyond |= put(cells, left + j, measure(row(a, i), row(b, j), formula))
     return is_beyond
 

@@ -7,8 +7,8 @@ import math
 import numpy as np
 
 from ..jit import Array, kernel
+from . import totals
 from .formulas import Chebyshev
-from .totals import gap_total
 
 
 @kernel
@@ -22,7 +22,7 @@ def _add(total: float, lost: float, term: float) -> tuple[float, float]:
 @kernel
 def minkowski(a: Array, b: Array, p: float) -> float:
     """For gaps whose powers overflow or vanish."""
-    largest = gap_total(a, b, Chebyshev(math.inf))
+    largest = totals.gap_total(a, b, Chebyshev(math.inf))
     if p == math.inf or not 0 < largest < math.inf:
         return largest
     unit = math.ldexp(0.5, math.frexp(largest)[1]) if p == 2 else largest
@@ -36,25 +36,22 @@ def minkowski(a: Array, b: Array, p: float) -> float:
 @kernel
 def divisors(x: Array) -> tuple[float, float]:
     """The two numbers that bring x to length 1 in turn. The second is NaN if none can."""
-    largest = total = lost = 0.0
-    for i in range(len(x)):
-        if abs(x[i]) > largest:
-            largest = abs(x[i])
+    largest, total, lost = totals.largest(x), 0.0, 0.0
+    if not 0 < largest < math.inf:
+        return largest, math.nan
     for i in range(len(x)):
         shrunk = x[i] / largest
         total, lost = _add(total, lost, shrunk * shrunk)
-        if total != total:
-            break
     return largest, math.sqrt(total + lost)
 
 
 @kernel
 def cosine(a: Array, b: Array) -> tuple[float, float]:
     """The similarity and the distance, at any scale and any angle."""
+    if not (0 < totals.largest(a) < math.inf and 0 < totals.largest(b) < math.inf):
+        return math.nan, math.nan
     a_largest, a_length = divisors(a)
     b_largest, b_length = divisors(b)
-    if math.isnan(a_length + b_length):
-        return math.nan, math.nan
     similarity = similarity_lost = squares = squares_lost = 0.0
     for i in range(len(a)):
         x, y = a[i] / a_largest / a_length, b[i] / b_largest / b_length

@@ -62,7 +62,7 @@ class Minkowski(NamedTuple):
 
 STEPS: dict[type, Steps] = {
     Euclidean: Steps(_plus_squared_gap, finish=lambda total, p: total.sqrt()),
-    Cosine: Steps(_plus_squared_gap, finish=lambda total, p: _at_most(total * 0.5, 2.0)),
+    Cosine: Steps(_plus_squared_gap, finish=lambda total, p: at_most(total * 0.5, 2.0)),
     Manhattan: Steps(lambda total, x, y, p: total + abs(x - y)),
     Chebyshev: Steps(lambda total, x, y, p: _larger(total, abs(x - y)), merge=_larger),
     Minkowski: Steps(
@@ -72,12 +72,17 @@ STEPS: dict[type, Steps] = {
 }
 
 
-def _at_most(x: Lanes, limit: float) -> Lanes:
+def at_most(x: Lanes, limit: float) -> Lanes:
     return x.like(limit).where(x > limit, x)
 
 
 Formula = Any
 _NAMED = {EUCLIDEAN: Euclidean(), COSINE: Cosine(), MANHATTAN: Manhattan(), CHEBYSHEV: Chebyshev()}
+
+
+def cost_of(formula: Formula) -> int:
+    """The work of one coordinate, beside that of a Euclidean distance."""
+    return 16 if type(formula) is Minkowski else 1
 
 
 def formula_for(p: float) -> Formula:

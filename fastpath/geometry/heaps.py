@@ -10,9 +10,10 @@ from __future__ import annotations
 import numpy as np
 
 from ..jit import Array, kernel
+from .grid import row
 
 KEY, INDEX = 0, 1
-_SHORT = 32
+SHORT = 32
 _NO_SIGN = _VACANT = 2**63 - 1  # as a key, worse than any distance; as a float, NaN
 _NAN = 0x7FF8000000000000
 
@@ -43,7 +44,7 @@ def offer(heaps: Array, query: int, size: int, key: int, index: int) -> bool:
     heap, at, child = np.uint64(query), np.uint64(0), np.uint64(1)
     if not before(key, index, heaps[heap, 0, KEY], heaps[heap, 0, INDEX]):
         return False
-    last, one, is_short = np.uint64(size - 1), np.uint64(1), heaps.shape[1] <= _SHORT
+    last, one, is_short = np.uint64(size - 1), np.uint64(1), heaps.shape[1] <= SHORT
     while child <= last:
         if not is_short:
             other = min(child + one, last)
@@ -72,13 +73,56 @@ def merge(heaps: Array, others: Array) -> None:
             offer(heaps, query, k, others[query, at, KEY], others[query, at, INDEX])
 
 
-@kernel
 def drain(heaps: Array, indices: Array, keys: Array) -> None:
-    """Write each heap out, best first."""
+    """Write each query's entries out, best first. Only short heaps need be in any order."""
+    k = heaps.shape[1]
+    if k <= SHORT:
+        _reverse(heaps, indices, keys)
+        return
+    # NumPy sorts numbers far faster than it finds their order, so a key's last bits give way to
+    # its place.
+    last_bits = (1 << k.bit_length()) - 1
+    np.bitwise_or(heaps[:, :, KEY] & ~last_bits, np.arange(k), out=indices)
+    indices.sort(axis=1)
+    _fetch(heaps, indices, keys, last_bits)
+
+
+@kernel
+def _reverse(heaps: Array, indices: Array, keys: Array) -> None:
     count, k, _ = heaps.shape
     for query in range(count):
-        for last in range(k - 1, -1, -1):
-            at = k - 1 - last if k <= _SHORT else 0
-            keys[query, last], indices[query, last] = heaps[query, at, KEY], heaps[query, at, INDEX]
-            if last and k > _SHORT:
-                offer(heaps, query, last, heaps[query, last, KEY], heaps[query, last, INDEX])
+        for at in range(k):
+            keys[query, at] = heaps[query, k - 1 - at, KEY]
+            indices[query, at] = heaps[query, k - 1 - at, INDEX]
+
+
+@kernel
+def _fetch(heaps: Array, indices: Array, keys: Array, last_bits: int) -> None:
+    """Fetch entries by their places, and put right each run of keys that the sort saw as equal."""
+    count, k, _ = heaps.shape
+    for query in range(count):
+        key, index = row(keys, query), row(indices, query)
+        for at in range(k):
+            place = np.uint64(index[at] & last_bits)
+            key[at], index[at] = heaps[query, place, KEY], heaps[query, place, INDEX]
+        start, is_sorted = 0, True
+        for at in range(1, k + 1):
+            if at < k and key[at] ^ key[start] <= last_bits:
+                is_sorted &= before(key[at - 1], index[at - 1], key[at], index[at])
+                continue
+            if not is_sorted:
+                _heapsort(heaps, query, key[start:at], index[start:at])
+            start, is_sorted = at, True
+
+
+@kernel(inline=True)
+def _heapsort(heaps: Array, query: int, keys: Array, indices: Array) -> None:
+    """Sort some entries, by way of a long heap that is no longer needed."""
+    for at in range(len(keys)):
+        heaps[query, at, KEY] = heaps[query, at, INDEX] = _VACANT
+    for at in range(len(keys)):
+        offer(heaps, query, len(keys), keys[at], indices[at])
+    for last in range(len(keys) - 1, -1, -1):
+        keys[last], indices[last] = heaps[query, 0, KEY], heaps[query, 0, INDEX]
+        if last:
+            offer(heaps, query, last, heaps[query, last, KEY], heaps[query, last, INDEX])

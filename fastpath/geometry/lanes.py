@@ -55,6 +55,14 @@ class Lanes:
         pointer = builder.bitcast(address, ir.VectorType(element, count).as_pointer())
         return Lanes(builder, builder.load(pointer, align=1))
 
+    def gather(self, addresses: list[Any]) -> Lanes:
+        """As many lanes as these, each from an address of its own."""
+        value = self.value
+        for lane, address in enumerate(addresses):
+            number = self.builder.load(address, align=1)
+            value = self.builder.insert_element(value, number, INT32(lane))
+        return self.holding(value)
+
     def store(self, address: Any) -> None:
         pointer = self.builder.bitcast(address, self.value.type.as_pointer())
         self.builder.store(self.value, pointer, align=1)

@@ -18,6 +18,7 @@ LEAST_TOTAL = 1e-280  # terms that vanished cannot have mattered to a total abov
 LEAST_SQUARE, MOST_SQUARE = 1e-140, 1e140  # squared lengths whose product is safe as well
 WIDE_ANGLE = 0.05  # from this cosine distance up, 1 − cosine loses nothing that matters
 TINY_ANGLE = 1e-20  # below this one, the rounding of the two lengths would show
+DOUBTFUL = -1.0  # in place of a distance that has to be measured again
 
 
 def measure(a: Array, b: Array, formula: Formula) -> float:
@@ -45,7 +46,7 @@ def _cosine(a: Array, b: Array, formula: Formula) -> float:
         if distance >= WIDE_ANGLE:
             return distance if distance < 2 else 2.0
         distance = scaled_gap_total(a, 1 / math.sqrt(aa), b, 1 / math.sqrt(bb)) / 2
-        if distance >= TINY_ANGLE or gap_total(a, b, Chebyshev(math.inf)) == 0:
+        if distance >= TINY_ANGLE or distance == 0:
             return distance
     distance = careful.cosine(a, b)[1]
     return 2.0 if distance > 2 else distance

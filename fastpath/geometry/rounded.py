@@ -8,6 +8,7 @@ moves by at most δ = 2ε + ε². Since 2|x||y| ≤ |x|² + |y|²,
 
 A rounded row is int32 words: its coordinates two to a word, then two float32 numbers,
 √2 |x| / S and (1 − δ)|x|². They are NaN where float32 would not do, and then so is the floor.
+A zero row has no direction, and under cosine its floor is infinite.
 """
 
 from __future__ import annotations
@@ -22,7 +23,7 @@ from .grid import row
 from .lanes import FLOAT32, INT16, INT32, INT64, Lanes
 from .pair import LEAST_SQUARE, MOST_SQUARE
 from .tile import Tile
-from .totals import product
+from .totals import largest, product
 
 DEPTHS = range(8, 1 << 16)  # with fewer coordinates nothing is gained; with more, δ is too wide
 
@@ -58,11 +59,13 @@ def _round(rows: Array, centre: Array, by_direction: bool, halves: Array, floats
             for at in range(depth):
                 steps[at] = np.int32(np.rint(centred[at] * factor))
         else:
-            square = math.nan
+            square = 0.0 if square == 0 else math.nan
             for at in range(depth):
                 steps[at] = 0
         steps[depth] = 0  # the other half of the last word, if it has one to spare
         floats[i, -2], floats[i, -1] = math.sqrt(2 * square) / _STEPS, kept * square
+        if square != square and by_direction and largest(x) == 0:
+            floats[i, -2], floats[i, -1] = 0.0, math.inf
 
 
 def floors(builder: Any, tile: Tile) -> list[Lanes]:

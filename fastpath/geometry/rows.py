@@ -33,29 +33,43 @@ def packed(rows: Array, dtype: Any) -> Array:
     return view
 
 
+def unpacked(rows: Array, dtype: Any) -> Array:
+    """Read-only rows in the order in which they lie, copied only if need be."""
+    view = rows.astype(dtype, copy=not rows.flags.aligned).view()
+    _set_writeable(view, False)
+    return view
+
+
 def for_tile(rows: Array, formula: Formula, dtype: Any) -> Array:
     """Packed rows as a tile compares them: for cosine, at length 1, or NaN without a direction."""
     if type(formula) is not Cosine:
         return rows if rows.dtype is dtype else packed(rows, dtype)
     units = np.empty(rows.shape, dtype)
-    _bring_to_length_one(rows, units)
+    _bring_to_length_one(rows, units, np.empty(len(rows)))
     _set_writeable(units, False)
     return units
 
 
 @kernel
-def _bring_to_length_one(rows: Array, units: Array) -> None:
+def _bring_to_length_one(rows: Array, units: Array, lengths: Array) -> None:
+    """A step at a time for all rows, so that short rows do not wait for each root."""
     for i in range(len(rows)):
-        x, unit = row(rows, i), row(units, i)
-        square = product(x, x)
-        if LEAST_SQUARE < square < MOST_SQUARE:
-            factor = 1 / math.sqrt(square)
-            for at in range(len(x)):
-                unit[at] = x[at] * factor
-        else:
+        lengths[i] = product(row(rows, i), row(rows, i))
+    for i in range(len(rows)):
+        lengths[i] = math.sqrt(lengths[i]) if LEAST_SQUARE < lengths[i] < MOST_SQUARE else 0.0
+    for i in range(len(rows)):
+        x, unit, length = row(rows, i), row(units, i), lengths[i]
+        if length == 0:
             largest, length = careful.divisors(x)
             for at in range(len(x)):
                 unit[at] = x[at] / largest / length
+        elif units.itemsize == 8 and len(x) < 64:  # dividing rounds rows along an axis alike
+            for at in range(len(x)):
+                unit[at] = x[at] / length
+        else:
+            factor = 1 / length
+            for at in range(len(x)):
+                unit[at] = x[at] * factor
 
 
 def row_spans(rows: Array, cost: int = 1) -> list[slice]:

@@ -17,7 +17,7 @@ from .rows import central, for_tile, packed, row_spans, sample
 from .tile import as_panels, tile_cost, tile_type
 
 _RUN = 4 * TILE_ROWS  # points that stay together when their order is scattered
-_FEW = 4  # queries, for which it does not pay to prepare the points
+_FEW = 4  # queries, for which it does not pay to prepare the points; or twice that, if long
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -33,7 +33,7 @@ def best_points(points: Array, queries: Array, k: int, formula: Formula) -> Arra
     if len(queries) <= _FEW and glance.suits(queries, formula):
         margin = sieve.margins(formula, queries.dtype)
         return _offer_in_order(glance.offer_near, queries, points, k, formula, margin)
-    if len(queries) <= min(_FEW, max(1, points.shape[1] // 16)):
+    if len(queries) <= min(2 * _FEW, max(1, points.shape[1] // 16)):
         return _offer_in_order(sieve.offer_all, queries, points, k, formula)
     return _Sifting(queries, points, formula).run(k)
 

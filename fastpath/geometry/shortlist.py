@@ -21,14 +21,14 @@ from .heaps import key_of, offer
 from .pair import measure
 from .rows import packed
 
-LEAST_QUERIES = 64
+LEAST_QUERIES = 16
 
 
 def suits(queries: Array, points: Array, k: int) -> bool:
     count, depth = points.shape
     # The work of one query, here and in a sieve's first steps, counted in coordinates.
     pays = count * (depth + 4 * k + 16) <= 6000 * k - 4000 + 112 * depth
-    return pays and len(queries) >= LEAST_QUERIES
+    return pays and k <= heaps.SHORT and len(queries) >= LEAST_QUERIES
 
 
 def batch_size(points: Array) -> int:

@@ -17,7 +17,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 from ..jit import Array, kernel
-from .formulas import Cosine, Formula
+from .formulas import Chebyshev, Cosine, Formula
 from .grid import arguments, row
 from .heaps import INDEX, KEY, before, key_of, offer, worst
 from .lanes import INT64
@@ -25,16 +25,20 @@ from .pair import LEAST_TOTAL, measure
 from .processor import TILE_ROWS
 from .rounded import floors
 from .tile import Tile, by_row
+from .totals import gap_total
 
 
 @kernel
 def offer_all(heaps: Array, queries: Array, points: Array, first: int, formula: Any) -> bool:
     """Offer points that are numbered from `first`. Say whether any distance was NaN."""
-    saw_nan = False
+    saw_nan, takes_powers = False, formula.p not in (1.0, 2.0, math.inf)
     for query in range(len(queries)):
         reach = worst(heaps, query)
         for i in range(len(points)):
-            distance = measure(row(queries, query), row(points, i), formula)
+            x, y = row(queries, query), row(points, i)
+            if takes_powers and gap_total(x, y, Chebyshev(math.inf)) > reach * (1 + 1e-11):
+                continue  # no distance is less than the widest gap, which is far quicker to find
+            distance = measure(x, y, formula)
             if not distance > reach:
                 saw_nan |= math.isnan(distance)
                 offer(heaps, query, heaps.shape[1], key_of(distance), first + i)

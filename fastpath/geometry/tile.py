@@ -15,12 +15,13 @@ from typing import Any
 import numpy as np
 
 from ..jit import Array, kernel
-from .formulas import STEPS, Formula, Minkowski
+from .formulas import STEPS, Formula, Minkowski, cost_of
 from .grid import Grid
 from .lanes import INT64, Lanes, bits_in, fold, lesser, zeros
 from .processor import REGISTER_BYTES, TILE_ROWS, TILE_VECTORS
 
 _BLOCK = 128  # so many float32 additions err by at most 7.6e-6
+_GROUP = min(8, TILE_VECTORS * REGISTER_BYTES // 8)  # rows that are transposed together
 
 
 def tile_type(dtype: Any, depth: int, formula: Formula) -> Any:
@@ -31,7 +32,7 @@ def tile_type(dtype: Any, depth: int, formula: Formula) -> Any:
 
 def tile_cost(depth: int, formula: Formula) -> int:
     """The work of one pair in a tile, counted in coordinates of a Euclidean distance."""
-    return (depth + 8) * (16 if type(formula) is Minkowski else 1)
+    return (depth + 8) * cost_of(formula)
 
 
 def panel_width(dtype: Any) -> int:
@@ -53,12 +54,12 @@ def _transpose_into(memory: Array, rows: Array, width: int) -> int:
     start = -np.int64(memory.ctypes.data) % REGISTER_BYTES // rows.itemsize
     count, depth = rows.shape
     for top in range(0, count, width):
-        for first in range(0, depth, 64):
-            for lane in range(width):
-                source = np.uint64(min(top + lane, count - 1))
-                for at in range(first, min(first + 64, depth)):
-                    target = start + top * depth + at * width + lane
-                    memory[np.uint64(target)] = rows[source, np.uint64(at)]
+        for lane in range(0, width, _GROUP):
+            for at in range(depth):
+                target = start + top * depth + at * width + lane
+                for i in range(_GROUP):
+                    source = min(top + lane + i, count - 1)
+                    memory[np.uint64(target + i)] = rows[np.uint64(source), np.uint64(at)]
     return start  # type: ignore[return-value]
 
 

@@ -14,7 +14,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from . import processor
-from .formulas import STEPS, Euclidean, Minkowski
+from .formulas import STEPS, Chebyshev, Euclidean, Minkowski
 from .grid import Grid, arguments
 from .lanes import FLOAT64, INT64, Lanes, bits_in, fold, lesser, prefetch, zeros
 
@@ -74,6 +74,19 @@ def _gap_total(_: Any, a: Any, b: Any, formula: Any) -> Any:
     return types.float64(a, b, formula), emit
 
 
+def _largest(_: Any, x: Any) -> Any:
+    """The greatest |xᵢ|, or NaN if any is."""
+    larger = STEPS[Chebyshev].merge
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        (x,) = arguments(context, builder, signature, values)
+        return _totals(
+            builder, x, x, lambda so_far, x, _: [larger(so_far[0], abs(x))], 1, 1, larger
+        )[0]
+
+    return types.float64(x), emit
+
+
 def _finished(_: Any, total: Any, formula: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         total, p = arguments(context, builder, signature, values)
@@ -121,6 +134,7 @@ def _three_products(_: Any, a: Any, b: Any) -> Any:
 
 
 gap_total: Any = intrinsic(_gap_total)
+largest: Any = intrinsic(_largest)
 finished: Any = intrinsic(_finished)
 scaled_gap_total: Any = intrinsic(_scaled_gap_total)
 product: Any = intrinsic(_product)

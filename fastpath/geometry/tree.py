@@ -1,35 +1,48 @@
 """A k-d tree, which in a few dimensions finds neighbours without looking at most points.
 
 Node 1 holds every point, and node n gives half of its points to each of 2n and 2n + 1, split
-along its widest coordinate. No point in a node is nearer than the box around them all.
+along its widest coordinate. No point in a node is nearer than the box around them all. A search
+goes down three levels at a step, and has a lane for each of the eight boxes there.
 """
 
 from __future__ import annotations
 
+import math
 from functools import partial
 from typing import Any
 
 import numpy as np
+from numba import types
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import intrinsic
 
 from .. import threads
 from ..jit import Array, kernel
-from . import heaps
-from .formulas import Cosine, Formula
-from .grid import row
-from .heaps import INDEX, before, key_of, offer, worst
-from .pair import measure
+from . import copies, heaps
+from .formulas import STEPS, Chebyshev, Cosine, Formula, cost_of
+from .grid import arguments, row
+from .heaps import key_of, offer, worst
+from .lanes import FLOAT64, INT64, Lanes, fold, zeros
+from .pair import LEAST_TOTAL, measure
+from .rows import packed
 
 LEAST_QUERIES = 512  # for fewer, building the tree takes longer than a search without it
 
 _LEAF = 16  # points at most
-_LOW, _HIGH = 0, 1
+_STEP, _LANES = 3, 8
 
 
-def suits(queries: Array, points: Array, formula: Formula) -> bool:
+def suits(queries: Array, points: Array, k: int, formula: Formula) -> bool:
     count, depth = points.shape
-    # Each further coordinate lets a search stray into about 3.5 times as many leaves.
-    pays = len(queries) >= LEAST_QUERIES and depth <= 12 and count >= _LEAF * 3.5**depth
-    return pays and type(formula) is not Cosine and all(map(_is_finite, (queries, points)))
+    is_repaid = len(queries) * (cost_of(formula) + k // 50) >= LEAST_QUERIES
+    # Each further coordinate lets a search stray into about four times as many leaves.
+    prunes = depth <= 12 and count >= 2 * 4**depth + 40 * k
+    pays = is_repaid and prunes and type(formula) is not Cosine
+    return pays and all(map(_is_finite, (queries, points)))
+
+
+def batch_size(queries: Array) -> int:
+    return min(4096, 64 + len(queries) // 8)
 
 
 def _is_finite(rows: Array) -> bool:
@@ -39,26 +52,30 @@ def _is_finite(rows: Array) -> bool:
 class Tree:
     """A copy of the points, in an order that keeps each node's points together."""
 
-    def __init__(self, points: Array, dtype: Any) -> None:
-        levels = ((len(points) - 1) // _LEAF).bit_length() + 1
-        boxes = np.empty((1 << levels, 2, points.shape[1]), dtype)
-        # For a node whose points are all the same, the lowest of their indices, or else -1.
-        firsts = np.empty(1 << levels, np.int64)
-        self._arrays = (np.array(points, dtype, order="C"), np.arange(len(points)), boxes, firsts)
-        for level in range(levels):
+    def __init__(self, points: Array, k: int) -> None:
+        points = packed(np.add(points, 0.0, dtype=np.float64), np.float64)  # -0.0 is a copy of 0.0
+        self._indices = np.flatnonzero(copies.among_first(k, points, np.arange(len(points))))
+        self._points = points.take(self._indices, axis=0)
+        count, depth = self._points.shape
+        self._leaf_level = ((count - 1) // _LEAF).bit_length()
+        self._lows, self._highs = np.zeros((2, depth, (2 << self._leaf_level) + _LANES))
+        for level in range(self._leaf_level + 1):
             nodes = 1 << level
-            per_piece = max(1, threads.ROWS_PER_PIECE // 16 * nodes // len(points))
+            per_piece = max(1, threads.ROWS_PER_PIECE // 64 * nodes // count)
             threads.run_all(partial(self._split, level), threads.spans(nodes, per_piece))
+        self._columns = np.zeros((depth, count + _LANES))
+        self._columns[:, :count] = self._points.T
 
     def _split(self, level: int, places: slice) -> None:
-        _split(*self._arrays, level, places.start, places.stop)
+        arrays = self._points, self._indices, self._lows, self._highs
+        _split(*arrays, level, level == self._leaf_level, places.start, places.stop)
 
     def best_points(self, queries: Array, k: int, formula: Formula) -> Array:
         """A heap for each of the packed queries."""
-        best = heaps.vacant(len(queries), k)
-        waiting, floors = np.empty(64, np.int64), np.empty(64)
-        corner = np.empty_like(queries[:1])
-        _search(best, queries, *self._arrays, formula, waiting, floors, corner)
+        best, queries = heaps.vacant(len(queries), k), packed(queries, np.float64)
+        arrays = self._points, self._indices, self._lows, self._highs, self._columns
+        stack = np.empty(32 * _LANES, np.int64), np.empty(32 * _LANES), np.empty(_LANES)
+        _search(best, queries, *arrays, self._leaf_level, formula, *stack)
         return best
 
 
@@ -71,7 +88,14 @@ def _range_of(count: int, level: int, place: int) -> tuple[int, int]:
 
 @kernel
 def _split(
-    points: Array, indices: Array, boxes: Array, firsts: Array, level: int, first: int, last: int
+    points: Array,
+    indices: Array,
+    lows: Array,
+    highs: Array,
+    level: int,
+    is_last: bool,
+    first: int,
+    last: int,
 ) -> None:
     """Box some nodes of a level, and unless they are leaves, halve them."""
     for place in range(first, last):
@@ -83,15 +107,10 @@ def _split(
             for i in range(np.uint64(start), np.uint64(stop)):
                 low = points[i, at] if points[i, at] < low else low
                 high = points[i, at] if points[i, at] > high else high
-            boxes[node, _LOW, at], boxes[node, _HIGH, at] = low, high
+            lows[at, node], highs[at, node] = low, high
             if high - low > widest:
                 axis, widest = at, high - low
-        firsts[node] = -1
-        if widest == 0:
-            firsts[node] = indices[start]
-            for i in range(start, stop):
-                firsts[node] = min(firsts[node], indices[i])
-        elif 2 * node < len(boxes) and not _is_sorted(points, axis, start, stop):
+        if not is_last and not _is_sorted(points, axis, start, stop):
             middle = _range_of(len(points), level + 1, 2 * place)[1]
             _select(points, indices, axis, start, stop, middle)
 
@@ -111,7 +130,7 @@ def _select(points: Array, indices: Array, axis: int, start: int, stop: int, mid
     while stop - start > 1:
         scramble = scramble * 48271 % 2147483647
         if is_least:  # nothing was below the pivot, so set aside all that equal it
-            pivot = np.nextafter(pivot, points.dtype.type(np.inf))
+            pivot = np.nextafter(pivot, np.inf)
         else:
             pivot = points[start + (scramble * (stop - start) >> 31), axis]
         split = _partition(points, indices, axis, start, stop, pivot)
@@ -136,47 +155,86 @@ def _partition(
     return np.int64(front)
 
 
+def _boxes_within(
+    _: Any, floors: Any, x: Any, lows: Any, highs: Any, first: Any, reach: Any, formula: Any
+) -> Any:
+    """Write the floors under some boxes from `first` on, and mask those that are within reach."""
+    steps, widest = STEPS[formula.instance_class], STEPS[Chebyshev]
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        floors, x, lows, highs, first, reach, p = arguments(context, builder, signature, values)
+
+        def step(totals: list[Lanes], at: Any) -> list[Lanes]:
+            here = x.repeat(at, count=_LANES)
+            low, high = (side.load(at, first, count=_LANES) for side in (lows, highs))
+            corner = low.where(here < low, high.where(here > high, here))
+            return [
+                rule.add(total, here, corner, p) for rule, total in zip((steps, widest), totals)
+            ]
+
+        total, gap = fold([zeros(builder, FLOAT64, _LANES)] * 2, INT64(0), x.shape[0], 1, step)
+        # Where the total fails, the widest gap is a floor too. Either may have been rounded up.
+        floor = steps.finish(total, p).where((total > LEAST_TOTAL) & (total < 1e300), gap)
+        floor = floor * (1 - 1e-11)
+        floor.store(floors.address(0, count=_LANES))
+        return (~(floor > reach)).as_mask()
+
+    return types.int64(floors, x, lows, highs, types.intp, types.float64, formula), emit
+
+
+boxes_within: Any = intrinsic(_boxes_within)
+
+
 @kernel
 def _search(
     best: Array,
     queries: Array,
     points: Array,
     indices: Array,
-    boxes: Array,
-    firsts: Array,
+    lows: Array,
+    highs: Array,
+    columns: Array,
+    leaf_level: int,
     formula: Any,
     waiting: Array,
     floors: Array,
-    corner: Array,
+    found: Array,
 ) -> None:
     """Visit nodes from a stack of those waiting, each with the floor under its distances."""
-    leaves, leaf_level = len(boxes) // 2, 0
-    while 1 << leaf_level < leaves:
-        leaf_level += 1
+    leaves = 1 << leaf_level
     for query in range(len(queries)):
         x, reach = row(queries, query), worst(best, query)
         waiting[0], floors[0], height = 1, 0.0, 1
         while height:
             height -= 1
             node = waiting[height]
-            if floors[height] > reach * (1 + 1e-11) + 1e-320:  # by more than rounding explains
-                continue
-            if floors[height] == reach and firsts[node] > best[query, 0, INDEX]:  # all lose the tie
+            if floors[height] > reach:
                 continue
             if node >= leaves:
                 start, stop = _range_of(len(points), leaf_level, node - leaves)
-                for i in range(start, stop):
-                    distance = measure(x, row(points, i), formula)
-                    if not distance > reach:
-                        offer(best, query, best.shape[1], key_of(distance), indices[i])
-                        reach = worst(best, query)
+                for first in range(start, stop, _LANES):  # a point is a box too
+                    mask = boxes_within(found, x, columns, columns, first, reach, formula)
+                    mask &= (1 << stop - first) - 1
+                    while mask:
+                        lane = trailing_zeros(mask)
+                        mask &= mask - 1
+                        if not found[lane] > reach:
+                            key = key_of(measure(x, row(points, first + lane), formula))
+                            offer(best, query, best.shape[1], key, indices[first + lane])
+                            reach = worst(best, query)
                 continue
-            for child in range(2 * node, 2 * node + 2):
-                for at in range(len(x)):
-                    corner[0, at] = min(max(x[at], boxes[child, _LOW, at]), boxes[child, _HIGH, at])
-                waiting[height], floors[height] = child, measure(x, row(corner, 0), formula)
+            step = _STEP if node > 1 else (leaf_level - 1) % _STEP + 1
+            mask = boxes_within(found, x, lows, highs, node << step, reach, formula)
+            mask &= (1 << (1 << step)) - 1
+            nearest, least = height, math.inf
+            while mask:
+                lane = trailing_zeros(mask)
+                mask &= mask - 1
+                waiting[height], floors[height] = (node << step) + lane, found[lane]
+                nearest = height if found[lane] < least else nearest
+                least = min(least, found[lane])
                 height += 1
-            upper, lower = floors[height - 1], floors[height - 2]
-            if before(lower, firsts[2 * node], upper, firsts[2 * node + 1]):  # best on top
-                waiting[height - 1], waiting[height - 2] = waiting[height - 2], waiting[height - 1]
-                floors[height - 1], floors[height - 2] = lower, upper
+            if nearest < height:  # goes on top
+                top = height - 1
+                waiting[nearest], waiting[top] = waiting[top], waiting[nearest]
+                floors[nearest], floors[top] = floors[top], floors[nearest]

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
-from refimpl.metric import COSINE, EUCLIDEAN
+from refimpl.metric import COSINE
 
 from .. import threads
-from ..geometry import all_pairs, careful, pair
-from ..geometry.formulas import Euclidean, formula_for
-from ..geometry.grid import row
-from ..geometry.pair import LEAST_SQUARE, MOST_SQUARE, WIDE_ANGLE, is_doubtful, measure, put
+from ..geometry import all_pairs, careful, pair, row_by_row
+from ..geometry.formulas import cost_of, formula_for
+from ..geometry.pair import LEAST_SQUARE, MOST_SQUARE, TINY_ANGLE, WIDE_ANGLE
 from ..geometry.rows import float_type, over_rows, over_vectors, packed
-from ..geometry.totals import gap_total, three_products
+from ..geometry.totals import scaled_gap_total, three_products
 from ..jit import Array, kernel
 
 
@@ -25,10 +23,22 @@ def distance(a: Array, b: Array, p: float) -> float:
     if len(a) <= threads.ROWS_PER_PIECE:
         return between(a, b, p)
     if p == COSINE:
-        rough = 1 - cosine_similarity(a, b)
-        return between(*_both_packed(a, b), p) if rough < WIDE_ANGLE else rough
+        return _long_cosine_distance(a, b)
     parts = over_vectors(lambda x, y: between(x, y, p), a, b)
     return between(np.array(parts), np.zeros(len(parts)), p)
+
+
+def _long_cosine_distance(a: Array, b: Array) -> float:
+    """The steps of `pair.measure`, each shared among the threads."""
+    ab, aa, bb = map(sum, zip(*over_vectors(_products, a, b)))
+    if LEAST_SQUARE < aa < MOST_SQUARE and LEAST_SQUARE < bb < MOST_SQUARE:
+        rough = 1 - ab / math.sqrt(aa * bb)
+        if rough >= WIDE_ANGLE:
+            return min(rough, 2.0)
+        halved = sum(over_vectors(lambda x, y: _scaled_gaps(x, aa**-0.5, y, bb**-0.5), a, b)) / 2
+        if halved >= TINY_ANGLE or halved == 0:
+            return halved
+    return pair.cosine(*_both_packed(a, b), COSINE)
 
 
 def cosine_similarity(a: Array, b: Array) -> float:
@@ -53,42 +63,21 @@ def _products(a: Array, b: Array) -> tuple[float, float, float]:
     return three_products(a, b)
 
 
+@kernel
+def _scaled_gaps(a: Array, a_factor: float, b: Array, b_factor: float) -> float:
+    return scaled_gap_total(a, a_factor, b, b_factor)
+
+
 def paired(a: Array, b: Array, p: float) -> Array:
     formula = formula_for(p)
 
     def fill(out: Array) -> bool:
         def work(span: slice) -> bool:
-            left, right = packed(a[span], out.dtype), packed(b[span], out.dtype)
-            if p == EUCLIDEAN:
-                return _fill_paired_euclidean(out[span], left, right, np.empty(len(left)))
-            return _fill_paired(out[span], left, right, formula)
+            return row_by_row.fill(out[span], a[span], b[span], formula)
 
-        return any(over_rows(work, a))
+        return any(over_rows(work, a, cost_of(formula)))
 
     return _filled((len(a),), a, b, fill)
-
-
-@kernel
-def _fill_paired(out: Array, a: Array, b: Array, formula: Any) -> bool:
-    is_beyond = False
-    for i in range(len(out)):
-        is_beyond |= put(out, i, measure(row(a, i), row(b, i), formula))
-    return is_beyond
-
-
-@kernel
-def _fill_paired_euclidean(out: Array, a: Array, b: Array, totals: Array) -> bool:
-    """`measure`, a step at a time for all rows, so that the roots are taken a vector at a time."""
-    for i in range(len(out)):
-        totals[i] = gap_total(row(a, i), row(b, i), Euclidean(EUCLIDEAN))
-    is_beyond = has_doubts = False
-    for i in range(len(out)):
-        is_beyond |= put(out, i, math.sqrt(totals[i]))
-        has_doubts |= is_doubtful(totals[i])
-    for i in range(len(out) if has_doubts else 0):
-        if is_doubtful(totals[i]):
-            is_beyond |= put(out, i, careful.minkowski(row(a, i), row(b, i), EUCLIDEAN))
-    return is_beyond
 
 
 def pairwise(a: Array, b: Array, p: float) -> Array:

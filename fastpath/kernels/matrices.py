@@ -20,10 +20,10 @@ from refimpl.shapes import (
 )
 
 from .. import threads
-from ..arrays import float_array, real_array
-from ..geometry.rows import float_type
+from ..arrays import are_exact_integers, float_array, real_array
+from ..geometry.rows import float_type, packed
 from ..jit import Array, kernel
-from ..layout import in_memory_order, slabs, suits_kernels
+from ..layout import in_memory_order, slabs
 
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 _ALWAYS_EXACT = frozenset(map(np.dtype, "?bBhHiIfd"))
@@ -69,36 +69,28 @@ def _numbers(values: Any, name: str) -> Array | None:
     array = real_array(values)
     if array is None or not array.size:
         return None
-    if (
-        hasattr(values, "columns")
-        and array.dtype == _FLOAT64
-        and not _is_within_exact_integers(array)
-    ):
+    is_table = array.ndim == 2 and hasattr(values, "columns")
+    if is_table and array.dtype == _FLOAT64 and _may_hold_rounded_integers(array):
         for j in np.flatnonzero((abs(array) >= LAST_EXACT_INTEGER).any(axis=0)).tolist():
             require_exact_column(values, name, j)
     if array.dtype.kind == "f":
         return float_array(array)
-    return array if array.itemsize < 8 or _is_within_exact_integers(array) else None
+    return array if are_exact_integers(array) else None
 
 
-def _is_within_exact_integers(array: Array) -> bool:
-    def is_within(piece: Array) -> bool:
-        if piece.dtype.kind != "f" and suits_kernels(piece):
-            return _bits_in_use(piece) < LAST_EXACT_INTEGER
-        return -LAST_EXACT_INTEGER < piece.min().item() <= piece.max().item() < LAST_EXACT_INTEGER
+def _may_hold_rounded_integers(table: Array) -> bool:
+    def has_large(slab: Array) -> bool:
+        return _has_large(packed(slab.ravel("K"), _FLOAT64))
 
-    array = in_memory_order(array)
-    if array.size <= threads.ROWS_PER_PIECE:
-        return is_within(array)
-    return all(threads.run_all(is_within, slabs(array, threads.ROWS_PER_PIECE)))
+    return any(threads.run_all(has_large, slabs(in_memory_order(table), threads.ROWS_PER_PIECE)))
 
 
 @kernel
-def _bits_in_use(integers: Array) -> Any:
-    bits = np.uint64(0)
-    for i in range(len(integers)):
-        bits |= np.uint64(abs(integers[i]))
-    return bits
+def _has_large(numbers: Array) -> bool:
+    found = False
+    for i in range(len(numbers)):
+        found |= abs(numbers[i]) >= LAST_EXACT_INTEGER
+    return found
 
 
 def bytes_per_number(a: Array, b: Array) -> int:

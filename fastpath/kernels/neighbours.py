@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from .. import threads
-from ..geometry import heaps, shortlist, tree
-from ..geometry.formulas import Formula, formula_for
+from ..geometry import heaps, selection, shortlist, tree
+from ..geometry.formulas import Cosine, Formula, formula_for
 from ..geometry.pair import put
 from ..geometry.rows import float_type, packed
 from ..geometry.search import FoundNan, best_points, stop_at_nan
@@ -18,7 +18,7 @@ from ..jit import Array, kernel
 from . import matrices
 
 _BATCH = 2048  # queries that share one pass over the points
-_TREE_BATCH = 512
+_NO_ROWS = np.empty(0, np.intp)
 _LONG_SEARCH = 10**11  # coordinates to compare, from which a NaN is looked for beforehand
 
 
@@ -34,7 +34,12 @@ def nearest(queries: Array, points: Array, k: int, p: float) -> tuple[Array, Arr
         def search(batch: slice) -> None:
             rows = packed(queries[batch], dtype)
             stop_at_nan(rows)
+            zeros = np.flatnonzero(~rows.any(axis=1)) if type(formula) is Cosine else _NO_ROWS
+            if len(zeros):  # no point could be ruled out for them, so a direction stands in
+                rows = packed(np.where(rows.any(axis=1)[:, None], rows, 1), dtype)
             heaps.drain(find(rows, k, formula), indices[batch], distances[batch].view(np.int64))
+            if len(zeros):
+                indices[batch][zeros], distances[batch][zeros] = np.arange(k), np.nan
 
         batches = threads.spans(len(queries), max(1, min(size, threads.ROWS_PER_PIECE // k)))
         if is_short:
@@ -52,8 +57,12 @@ def _method(queries: Array, points: Array, k: int, formula: Formula) -> tuple[An
     if shortlist.suits(queries, points, k):
         stop_at_nan(points)
         return partial(shortlist.best_points, points), shortlist.batch_size(points), True
-    if tree.suits(queries, points, formula):
-        return tree.Tree(points, float_type(queries, points)).best_points, _TREE_BATCH, True
+    if tree.suits(queries, points, k, formula):
+        return tree.Tree(points, k).best_points, tree.batch_size(queries), True
+    if selection.suits(points, k):
+        stop_at_nan(points)
+        find = partial(selection.best_points, packed(points, float_type(queries, points)))
+        return find, selection.batch_size(queries, points), True
     is_short = len(points) * tile_cost(points.shape[1], formula) <= threads.ROWS_PER_PIECE
     return partial(best_points, points), _BATCH, is_short
 

@@ -1,0 +1,52 @@
+"""Each row of a matrix against the same row of another, or against one vector."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ..jit import Array, kernel
+from . import abreast
+from .formulas import Cosine, Formula, Minkowski
+from .grid import row
+from .pair import DOUBTFUL, measure, put
+from .rows import packed, unpacked
+
+_LEAST_ROWS = 64  # for fewer, the choice takes longer than the distances
+
+
+def fill(out: Array, a: Array, b: Array, formula: Formula) -> bool:
+    """Fill `out`, and say whether some distance was beyond the range of its type."""
+    if len(a) < _LEAST_ROWS or not goes_abreast(a, b.ndim == 1, formula):
+        return fill_singly(out, a, b, formula)
+    if not abreast.fill(out, unpacked(a, out.dtype), unpacked(b, out.dtype), formula):
+        return False
+    doubtful = np.flatnonzero(out == DOUBTFUL)
+    settled = np.empty(len(doubtful), out.dtype)
+    is_beyond = fill_singly(settled, a[doubtful], b if b.ndim == 1 else b[doubtful], formula)
+    out[doubtful] = settled
+    return is_beyond
+
+
+def goes_abreast(rows: Array, has_one_partner: bool, formula: Formula) -> bool:
+    """Whether that is quicker. Gathering a column is slow, but so is finishing a single pair."""
+    depth = rows.shape[1]
+    if rows.strides[0] == rows.itemsize:
+        return depth <= abreast.DEEPEST
+    if type(formula) is Minkowski:
+        return depth < 64
+    return depth < (24 if has_one_partner or type(formula) is Cosine else 8)
+
+
+def fill_singly(out: Array, a: Array, b: Array, formula: Formula) -> bool:
+    b = b[None] if b.ndim == 1 else b
+    return _measure_each(out, packed(a, out.dtype), packed(b, out.dtype), formula)
+
+
+@kernel
+def _measure_each(out: Array, a: Array, b: Array, formula: Any) -> bool:
+    is_beyond = False
+    for i in range(len(out)):
+        is_beyond |= put(out, i, measure(row(a, i), row(b, min(i, len(b) - 1)), formula))
+    return is_beyond
