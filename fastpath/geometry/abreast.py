@@ -8,61 +8,82 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from operator import add
-from typing import Any
+from typing import Any, NamedTuple
 
 from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from ..jit import Array, kernel
-from .formulas import STEPS, Chebyshev, Cosine, at_most
+from .formulas import STEPS, Chebyshev, Cosine, Formula, at_most
 from .grid import Grid
 from .lanes import FLOAT64, INT64, Lanes, fold, lesser, prefetch, zeros
 from .pair import DOUBTFUL, LEAST_SQUARE, LEAST_TOTAL, MOST_SQUARE, TINY_ANGLE, WIDE_ANGLE
 from .processor import REGISTER_BYTES
+from .rows import unpacked
 
 LANES = REGISTER_BYTES // 4
 DEEPEST = 4096  # coordinates, over which blocks keep rounding errors within bounds
 
 _BLOCK = 64
-_READ_AHEAD = 256  # bytes. The processor cannot follow so many columns by itself.
+_READ_AHEAD = 256  # bytes down each column. The processor cannot follow so many by itself.
+
+
+class _ByColumn(NamedTuple):
+    """A matrix each of whose columns is one run of memory. numba compiles for it apart."""
+
+    rows: Array
+
+
+def is_by_column(rows: Array) -> bool:
+    return rows.ndim == 2 and rows.strides[0] == rows.itemsize
+
+
+def fill(out: Array, a: Array, b: Array, formula: Formula) -> bool:
+    """Measure at least LANES rows of `a`, and say whether any distance is doubtful."""
+    both = (unpacked(rows, out.dtype) for rows in (a, b))
+    left, right = (_ByColumn(rows) if is_by_column(rows) else rows for rows in both)
+    return _fill(out, left, right, a.shape[1], formula)
+
+
+@kernel
+def _fill(out: Array, a: Any, b: Any, depth: int, formula: Any) -> bool:
+    has_doubts = False
+    for first in range(0, len(out), LANES):
+        has_doubts |= distances(out, a, b, min(first, len(out) - LANES), depth, formula)
+    return has_doubts
 
 
 def _column(context: Any, builder: Any, kind: Any, value: Any, first: Any, at: Any) -> Lanes:
     """One coordinate of the rows from `first` on, in any layout. A vector stands for every row."""
+    is_run = isinstance(kind, types.BaseNamedTuple)
+    if is_run:
+        kind, value = kind[0], builder.extract_value(value, 0)
     array = context.make_array(kind)(context, builder, value)
 
-    def address(*indices: Any) -> Any:
-        checks = config.BOUNDSCHECK
+    def address(lane: int) -> Any:
+        indices, checks = [builder.add(first, INT64(lane)), at][-kind.ndim :], config.BOUNDSCHECK
         return cgutils.get_item_pointer(context, builder, kind, array, indices, boundscheck=checks)
 
+    element = context.get_data_type(kind.dtype)
+    if is_run:
+        for lane in range(0, LANES, 8):
+            prefetch(builder, address(lane), _READ_AHEAD)
+        return Lanes.load(builder, address(0), element, LANES).to(FLOAT64)
     if kind.ndim == 1:
-        return Lanes.repeat(builder, builder.load(address(at), align=1), LANES).to(FLOAT64)
-    top, stride = address(first, at), builder.extract_value(array.strides, 0)
-    top_byte = builder.bitcast(top, cgutils.voidptr_t)
-    addresses = [
-        builder.bitcast(builder.gep(top_byte, [builder.mul(stride, INT64(i))]), top.type)
-        for i in range(LANES)
-    ]
-    nothing = zeros(builder, context.get_data_type(kind.dtype), LANES)
-    column = cgutils.alloca_once(builder, nothing.value.type)
-    is_run = builder.icmp_signed("==", stride, array.itemsize)
-    with builder.if_else(is_run) as (together, apart):
-        with together:
-            for address_in_line in addresses[::8]:
-                prefetch(builder, address_in_line, _READ_AHEAD)
-            builder.store(Lanes.load(builder, addresses[0], nothing.element, LANES).value, column)
-        with apart:
-            builder.store(nothing.gather(addresses).value, column)
-    return nothing.holding(builder.load(column)).to(FLOAT64)
+        return Lanes.repeat(builder, builder.load(address(0)), LANES).to(FLOAT64)
+    # As the coordinates go by, these steps cover as much memory as the rows fill.
+    onward = builder.gep(address(0), [builder.mul(at, INT64(LANES - 1))])
+    for line in range(0, 8 * LANES, 64):
+        prefetch(builder, onward, LANES * _READ_AHEAD + line)
+    return Lanes.gather(builder, [address(lane) for lane in range(LANES)]).to(FLOAT64)
 
 
-def _distances(_: Any, out: Any, a: Any, b: Any, first: Any, formula: Any) -> Any:
+def _distances(_: Any, out: Any, a: Any, b: Any, first: Any, depth: Any, formula: Any) -> Any:
     """Write the distances of the rows from `first` on, and say whether any is doubtful."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first, p = values[3], builder.extract_value(values[4], 0)
-        depth = builder.extract_value(context.make_array(a)(context, builder, values[1]).shape, 1)
+        first, depth, p = values[3], values[4], builder.extract_value(values[5], 0)
 
         def totals(update: Callable[..., list[Lanes]], *merges: Any) -> list[Lanes]:
             nothing = [zeros(builder, FLOAT64, LANES)] * len(merges)
@@ -86,7 +107,7 @@ def _distances(_: Any, out: Any, a: Any, b: Any, first: Any, formula: Any) -> An
         distance.to(cells.element).store(cells.address(first, count=LANES))
         return (distance < 0.0).any()
 
-    return types.boolean(out, a, b, types.intp, formula), emit
+    return types.boolean(out, a, b, types.intp, types.intp, formula), emit
 
 
 def _minkowski(totals: Any, formula_class: type, p: Any) -> Lanes:
@@ -124,12 +145,3 @@ def _cosine(totals: Any) -> Lanes:
 
 
 distances: Any = intrinsic(_distances)
-
-
-@kernel
-def fill(out: Array, a: Array, b: Array, formula: Any) -> bool:
-    """Measure at least LANES rows of `a`, and say whether any distance is doubtful."""
-    has_doubts = False
-    for first in range(0, len(a), LANES):
-        has_doubts |= distances(out, a, b, min(first, len(a) - LANES), formula)
-    return has_doubts

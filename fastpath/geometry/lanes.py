@@ -55,13 +55,13 @@ class Lanes:
         pointer = builder.bitcast(address, ir.VectorType(element, count).as_pointer())
         return Lanes(builder, builder.load(pointer, align=1))
 
-    def gather(self, addresses: list[Any]) -> Lanes:
-        """As many lanes as these, each from an address of its own."""
-        value = self.value
-        for lane, address in enumerate(addresses):
-            number = self.builder.load(address, align=1)
-            value = self.builder.insert_element(value, number, INT32(lane))
-        return self.holding(value)
+    @staticmethod
+    def gather(builder: Any, addresses: list[Any]) -> Lanes:
+        numbers = [builder.load(address) for address in addresses]
+        value = ir.Constant(ir.VectorType(numbers[0].type, len(numbers)), None)
+        for lane, number in enumerate(numbers):
+            value = builder.insert_element(value, number, INT32(lane))
+        return Lanes(builder, value)
 
     def store(self, address: Any) -> None:
         pointer = self.builder.bitcast(address, self.value.type.as_pointer())

@@ -11,7 +11,7 @@ from . import abreast
 from .formulas import Cosine, Formula, Minkowski
 from .grid import row
 from .pair import DOUBTFUL, measure, put
-from .rows import packed, unpacked
+from .rows import packed
 
 _LEAST_ROWS = 64  # for fewer, the choice takes longer than the distances
 
@@ -20,7 +20,7 @@ def fill(out: Array, a: Array, b: Array, formula: Formula) -> bool:
     """Fill `out`, and say whether some distance was beyond the range of its type."""
     if len(a) < _LEAST_ROWS or not goes_abreast(a, b.ndim == 1, formula):
         return fill_singly(out, a, b, formula)
-    if not abreast.fill(out, unpacked(a, out.dtype), unpacked(b, out.dtype), formula):
+    if not abreast.fill(out, a, b, formula):
         return False
     doubtful = np.flatnonzero(out == DOUBTFUL)
     settled = np.empty(len(doubtful), out.dtype)
@@ -32,7 +32,7 @@ def fill(out: Array, a: Array, b: Array, formula: Formula) -> bool:
 def goes_abreast(rows: Array, has_one_partner: bool, formula: Formula) -> bool:
     """Whether that is quicker. Gathering a column is slow, but so is finishing a single pair."""
     depth = rows.shape[1]
-    if rows.strides[0] == rows.itemsize:
+    if abreast.is_by_column(rows):
         return depth <= abreast.DEEPEST
     if type(formula) is Minkowski:
         return depth < 64
