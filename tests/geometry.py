@@ -70,6 +70,18 @@ def cases(most_rows=20):
     )
 
 
+def larger_cases():
+    """The same, in shapes on either side of each choice among methods."""
+    return st.tuples(
+        st.sampled_from([kind for kind in KINDS if kind != "nan"]),
+        st.sampled_from([1, 3, 5, 17, 70, 530]),
+        st.sampled_from([2, 7, 65, 301, 1100]),
+        st.sampled_from([1, 2, 4, 9, 25, 100]),
+        st.sampled_from(["float32", "float64"]),
+        st.integers(0, 1000),
+    ).filter(lambda case: math.prod(case[1:4]) < 2e6)
+
+
 def pair_by_pair(a, b, options):
     """Every distance as a single pair's, in float64. Other tests hold those to the reference."""
     formula = formula_for(checked_metric(options.get("metric", "euclidean"), options.get("p")))

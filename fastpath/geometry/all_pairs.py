@@ -16,7 +16,7 @@ from .formulas import Cosine, Formula, Minkowski, cost_of
 from .grid import row
 from .pair import LEAST_TOTAL, TINY_ANGLE, measure, put
 from .processor import CACHE_BYTES, TILE_ROWS
-from .rows import for_tile, over_rows, packed, sample, unpacked
+from .rows import for_tile, over_rows, packed, rough_directions, sample, unpacked
 from .tile import as_panels, panel_width, tile_cost, tile_type
 
 _FLOAT64 = np.dtype(np.float64)
@@ -163,10 +163,8 @@ class _Tiling:
 
 def _has_tiny_angles(a: Array, b: Array) -> bool:
     """Whether directions are often so close that float32 would round their gaps away."""
-    a, b = (packed(sample(rows)[::4], np.float32) for rows in (a, b))
-    trial = np.empty(len(a) * len(b), np.float32)
-    _measure_all(trial, len(b), 1, a, b, Cosine())
-    return int(np.count_nonzero((trial > 0) & (trial < 1e-4))) > len(trial) // 8
+    trial = 1 - np.einsum("ik,jk->ij", *(rough_directions(sample(rows)[::4]) for rows in (a, b)))
+    return int(np.count_nonzero((trial > 1e-14) & (trial < 1e-4))) > trial.size // 8
 
 
 def _prepared(

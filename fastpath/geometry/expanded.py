@@ -40,19 +40,12 @@ def least_share(formula: Formula, depth: int, dtype: Any) -> float:
 def centre_if_it_pays(a: Array, b: Array, share: float) -> Array | None:
     """The centre to take off, or None if these samples of rows leave too many pairs in doubt."""
     centre = central(a).astype(a.dtype)
-    trusted = _count_trusted(centred(a, centre), centred(b, centre), share)
+    a, b = centred(a, centre), centred(b, centre)
+    with np.errstate(all="ignore"):
+        squares, products = a[:, -1:] + b[:, -1], np.einsum("ik,jk->ij", a[:, :-1], b[:, :-1])
+        trusted = np.count_nonzero(squares - 2 * products > share * squares)
     doubts = len(a) * len(b) - trusted - min(len(a), len(b))  # a row may well meet itself
     return centre if doubts <= _MOST_DOUBTS * len(a) * len(b) else None
-
-
-@kernel
-def _count_trusted(a: Array, b: Array, share: float) -> int:
-    trusted = 0
-    for i in range(len(a)):
-        for j in range(len(b)):
-            squares = a[i, -1] + b[j, -1]
-            trusted += squares - 2 * product(row(a, i)[:-1], row(b, j)[:-1]) > share * squares
-    return trusted
 
 
 def centred(rows: Array, centre: Array) -> Array:

@@ -77,7 +77,7 @@ def drain(heaps: Array, indices: Array, keys: Array) -> None:
     """Write each query's entries out, best first. Only short heaps need be in any order."""
     k = heaps.shape[1]
     if k <= SHORT:
-        _reverse(heaps, indices, keys)
+        keys[:], indices[:] = heaps[:, ::-1, KEY], heaps[:, ::-1, INDEX]
         return
     # NumPy sorts numbers far faster than it finds their order, so a key's last bits give way to
     # its place.
@@ -85,15 +85,6 @@ def drain(heaps: Array, indices: Array, keys: Array) -> None:
     np.bitwise_or(heaps[:, :, KEY] & ~last_bits, np.arange(k), out=indices)
     indices.sort(axis=1)
     _fetch(heaps, indices, keys, last_bits)
-
-
-@kernel
-def _reverse(heaps: Array, indices: Array, keys: Array) -> None:
-    count, k, _ = heaps.shape
-    for query in range(count):
-        for at in range(k):
-            keys[query, at] = heaps[query, k - 1 - at, KEY]
-            indices[query, at] = heaps[query, k - 1 - at, INDEX]
 
 
 @kernel
@@ -111,18 +102,18 @@ def _fetch(heaps: Array, indices: Array, keys: Array, last_bits: int) -> None:
                 is_sorted &= before(key[at - 1], index[at - 1], key[at], index[at])
                 continue
             if not is_sorted:
-                _heapsort(heaps, query, key[start:at], index[start:at])
+                _heapsort(heaps, query, key, index, start, at - start)
             start, is_sorted = at, True
 
 
 @kernel(inline=True)
-def _heapsort(heaps: Array, query: int, keys: Array, indices: Array) -> None:
+def _heapsort(heaps: Array, query: int, keys: Array, indices: Array, start: int, size: int) -> None:
     """Sort some entries, by way of a long heap that is no longer needed."""
-    for at in range(len(keys)):
+    for at in range(size):
         heaps[query, at, KEY] = heaps[query, at, INDEX] = _VACANT
-    for at in range(len(keys)):
-        offer(heaps, query, len(keys), keys[at], indices[at])
-    for last in range(len(keys) - 1, -1, -1):
-        keys[last], indices[last] = heaps[query, 0, KEY], heaps[query, 0, INDEX]
+    for at in range(start, start + size):
+        offer(heaps, query, size, keys[at], indices[at])
+    for last in range(size - 1, -1, -1):
+        keys[start + last], indices[start + last] = heaps[query, 0, KEY], heaps[query, 0, INDEX]
         if last:
             offer(heaps, query, last, heaps[query, last, KEY], heaps[query, last, INDEX])

@@ -105,6 +105,12 @@ def sample(rows: Array) -> Array:
     return rows[:: 1 + len(rows) // 32]
 
 
+def rough_directions(rows: Array) -> Array:
+    """A few rows at length 1, well enough to plan by, with nothing to compile."""
+    with np.errstate(all="ignore"):
+        return rows / np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float64))[:, None]
+
+
 def central(rows: Array) -> Array:
     """The median of each coordinate. No outlier drags it away, and whole numbers stay whole."""
     middle = np.sort(rows, axis=0)[len(rows) // 2].astype(np.float64)

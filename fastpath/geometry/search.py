@@ -13,7 +13,7 @@ from ..jit import Array
 from . import copies, glance, heaps, rounded, sieve
 from .formulas import Cosine, Formula
 from .processor import CACHE_BYTES, TILE_ROWS
-from .rows import central, for_tile, packed, row_spans, sample
+from .rows import central, for_tile, packed, rough_directions, row_spans, sample
 from .tile import as_panels, tile_cost, tile_type
 
 _RUN = 4 * TILE_ROWS  # points that stay together when their order is scattered
@@ -82,8 +82,8 @@ class _Sifting:
         self._drops_copies = copies.are_common(packed(sample(points), queries.dtype))
         self._rounds = formula.p == 2 and depth in rounded.DEPTHS
         if self._rounds:
-            few = packed(sample(queries), queries.dtype)
-            self._centre = central(for_tile(few, formula, queries.dtype))
+            few = sample(queries)
+            self._centre = central(rough_directions(few) if self._is_cosine else few)
 
     def run(self, k: int) -> Array:
         count, depth = self._points.shape

@@ -5,6 +5,7 @@ A heap would take in each of them several times over, and then put most of them 
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ def suits(points: Array, k: int) -> bool:
 
 def batch_size(queries: Array, points: Array) -> int:
     """Enough queries to repay preparing the points, in a few pieces for the threads to share."""
-    most = max(1, 2 * threads.ROWS_PER_PIECE // len(points))
+    most = max(1, 2 * threads.ROWS_PER_PIECE // (len(points) + points.size // 1024))
     return min(most, max(len(queries) // 4, most // 32) + 1)
 
 
@@ -34,16 +35,12 @@ def best_points(points: Array, queries: Array, k: int, formula: Formula) -> Arra
     if all_pairs.fill(estimates, queries, points, formula):  # float32 could not hold them
         estimates = np.empty(estimates.shape)
         all_pairs.fill(estimates, queries, points, formula)
-    reaches = np.partition(estimates, k - 1, axis=1)[:, k - 1].astype(np.float64)
+    reaches = np.partition(estimates, k - 1, axis=1)[:, k - 1].copy()
     # The k-th estimate may be off one way, and a point's the other way.
-    errors = (3e-5 if estimates.dtype == np.float32 else 1e-11) * reaches + 1e-320
-    if type(formula) is Cosine:
-        eps = float(np.finfo(estimates.dtype).eps)
-        errors += 32 * eps * (np.sqrt(reaches) + 32 * eps)
-    best = heaps.vacant(len(queries), k)
-    _take(
-        best, queries, points, estimates, reaches, errors, formula, np.empty(len(points), np.intp)
-    )
+    share = 3e-5 if estimates.dtype == np.float32 else 1e-11
+    angle = 32 * float(np.finfo(estimates.dtype).eps) if type(formula) is Cosine else 0.0
+    best, near = heaps.vacant(len(queries), k), np.empty(len(points), np.intp)
+    _take(best, queries, points, estimates, reaches, share, angle, formula, near)
     return best
 
 
@@ -54,14 +51,17 @@ def _take(
     points: Array,
     estimates: Array,
     reaches: Array,
-    errors: Array,
+    share: float,
+    angle: float,
     formula: Any,
     near: Array,
 ) -> None:
     """Points surely within reach take the last places. Those on its edge compete for the rest."""
     for query in range(len(queries)):
         away, count, places = row(estimates, query), 0, best.shape[1]
-        low, high = reaches[query] - errors[query], reaches[query] + errors[query]
+        reach = np.float64(reaches[query])
+        error = share * reach + (angle * (math.sqrt(reach) + angle) if angle else 1e-320)
+        low, high = reach - error, reach + error
         for i in range(len(away)):
             near[count] = i
             count += not away[i] > high

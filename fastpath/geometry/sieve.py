@@ -19,7 +19,7 @@ from numba.extending import intrinsic
 from ..jit import Array, kernel
 from .formulas import Chebyshev, Cosine, Formula
 from .grid import arguments, row
-from .heaps import INDEX, KEY, before, key_of, offer, worst
+from .heaps import INDEX, KEY, key_of, offer, worst
 from .lanes import INT64
 from .pair import LEAST_TOTAL, measure
 from .processor import TILE_ROWS
@@ -118,9 +118,7 @@ def offer_likely(
                     mask &= mask - 1
                     query = panel * width + lane
                     # Only a lower index betters k points at 0. Query 0 goes on, to look for NaN.
-                    if query and before(
-                        heaps[query, 0, KEY], heaps[query, 0, INDEX], 0, indices[i]
-                    ):
+                    if query and heaps[query, 0, KEY] == 0 and heaps[query, 0, INDEX] < indices[i]:
                         continue
                     distance = measure(row(queries, query), row(points, i), formula)
                     saw_nan |= math.isnan(distance)

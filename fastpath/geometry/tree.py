@@ -101,7 +101,7 @@ def _split(
     for place in range(first, last):
         node = (1 << level) + place
         start, stop = _range_of(len(points), level, place)
-        axis, widest = 0, 0.0
+        axis, widest = np.intp(0), 0.0  # for a plain 0, numba would compile the callees twice
         for at in range(points.shape[1]):
             low = high = points[start, at]
             for i in range(np.uint64(start), np.uint64(stop)):
@@ -115,7 +115,7 @@ def _split(
             _select(points, indices, axis, start, stop, middle)
 
 
-@kernel
+@kernel(inline=True)
 def _is_sorted(points: Array, axis: int, start: int, stop: int) -> bool:
     at = start + 1
     while at < stop and points[at - 1, axis] <= points[at, axis]:
@@ -123,7 +123,7 @@ def _is_sorted(points: Array, axis: int, start: int, stop: int) -> bool:
     return at >= stop
 
 
-@kernel
+@kernel(inline=True)
 def _select(points: Array, indices: Array, axis: int, start: int, stop: int, middle: int) -> None:
     """Quickselect: no point before `middle` ends up higher on the axis than one from it on."""
     scramble, pivot, is_least = 1, points[start, axis], False
@@ -140,7 +140,7 @@ def _select(points: Array, indices: Array, axis: int, start: int, stop: int, mid
         start, stop = (start, split) if middle < split else (split, stop)
 
 
-@kernel
+@kernel(inline=True)
 def _partition(
     points: Array, indices: Array, axis: int, start: int, stop: int, pivot: float
 ) -> Any:

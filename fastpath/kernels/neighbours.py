@@ -10,11 +10,10 @@ import numpy as np
 from .. import threads
 from ..geometry import heaps, selection, shortlist, tree
 from ..geometry.formulas import Cosine, Formula, formula_for
-from ..geometry.pair import put
 from ..geometry.rows import float_type, packed
 from ..geometry.search import FoundNan, best_points, stop_at_nan
 from ..geometry.tile import tile_cost
-from ..jit import Array, kernel
+from ..jit import Array
 from . import matrices
 
 _BATCH = 2048  # queries that share one pass over the points
@@ -68,16 +67,11 @@ def _method(queries: Array, points: Array, k: int, formula: Formula) -> tuple[An
 
 
 def _as_float32_if_it_holds(distances: Array) -> Array:
-    narrow = np.empty(distances.shape, np.float32)
-    return distances if _narrow(narrow.ravel(), distances.ravel()) else narrow
-
-
-@kernel
-def _narrow(out: Array, distances: Array) -> bool:
-    is_beyond = False
-    for i in range(len(out)):
-        is_beyond |= put(out, i, distances[i])
-    return is_beyond
+    try:
+        with np.errstate(over="raise", under="raise"):
+            return distances.astype(np.float32)
+    except FloatingPointError:
+        return distances
 
 
 def vote(indices: Array, lengths: Array, codes: Array, columns: list[int]) -> Array:
