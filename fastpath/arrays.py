@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from refimpl.shapes import LAST_EXACT_INTEGER
-from refimpl.values import is_lazy
+from refimpl.values import is_lazy, misleads_numpy
 
 from . import threads
 from .jit import Array, kernel
@@ -47,18 +47,31 @@ def as_ndarray(values: Any) -> Array:
 def real_array(values: Any) -> Array | None:
     """The values as an array of bools, integers or floats, in any shape and layout."""
     if type(values) is not np.ndarray:
-        if not hasattr(values, "__array__") or is_lazy(values) or has_gaps(values):
+        if not hasattr(values, "__array__") or is_lazy(values) or not converts_as_it_is(values):
             return None
-        if defines(type(values), "itertuples"):
-            values = _from_pandas_table(values)
-        elif type(getattr(values, "dtype", None)).__name__.endswith("Int128"):
-            return None  # polars has such integers, and NumPy does not
-        else:
-            values = as_ndarray(values)
+        is_pandas_table = defines(type(values), "itertuples")
+        values = _from_pandas_table(values) if is_pandas_table else as_ndarray(values)
     if not values.ndim:
         return None
     kind = values.dtype.kind
     return values if kind in "biuf" else unboxed(values) if kind == "O" and values.size else None
+
+
+def converts_as_it_is(values: Any) -> bool:
+    """Whether NumPy gets the numbers that the reference does. It would fill gaps with NaN."""
+    if has_gaps(values):
+        return False
+    if defines(type(values), "columns"):
+        return not misleads_numpy(values)
+    if defines(type(values), "explode") and defines(type(values), "null_count"):  # polars
+        kind = values.dtype
+        if kind.is_nested():
+            return hasattr(kind, "inner") and converts_as_it_is(values.explode())
+        return not type(kind).__name__.endswith("Int128")
+    if defines(type(values), "null_count") and hasattr(values.type, "value_type"):  # Arrow
+        chunks = getattr(values, "chunks", [values])  # of lists, or else encoded values
+        return all(hasattr(it, "flatten") and converts_as_it_is(it.flatten()) for it in chunks)
+    return True
 
 
 def _from_pandas_table(table: Any) -> Array:

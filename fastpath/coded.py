@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from refimpl.values import Label, as_labels, is_lazy
+from refimpl.values import Label, as_labels, is_lazy, misleads_numpy
 
 from . import threads
 from .arrays import as_column, as_ndarray, defines, has_gaps
@@ -116,6 +116,8 @@ def _from_library(values: Any) -> CodedLabels | None:
 
 
 def _from_numbers(values: Any) -> CodedLabels | None:
+    if defines(type(values), "columns") and misleads_numpy(values):
+        return None
     array = as_ndarray(values)
     return _from_array(array) if array.dtype.kind in "biufSU" else None
 

@@ -1,4 +1,4 @@
-"""Read an array of Python numbers, such as a table of mixed columns gives, in one checked pass.
+"""Read an array of Python objects, such as a table of mixed columns gives, in one checked pass.
 
 NumPy's own conversion would also accept text and None, and round large integers.
 """
@@ -24,11 +24,20 @@ _FLOAT_TYPES, _INT_TYPES = (id(float), id(np.float64)), (id(int), id(bool))
 
 
 def unboxed(objects: Array) -> Array | None:
-    """The objects as float64, or None unless each is a float or an integer that fits in one."""
+    """The objects as numbers, or None unless float64 holds each, or they are arrays alike."""
+    if objects.ndim == 1 and type(objects[0]) is np.ndarray:
+        return _stacked(objects.tolist())
     objects = objects if objects.flags.forc else objects.copy()
     floats = np.empty_like(objects, np.float64)
     addresses = np.frombuffer(objects.ravel("K").data, np.intp)
     return floats if _unbox(addresses, floats.ravel("K"), _FLOAT_TYPES, _INT_TYPES) else None
+
+
+def _stacked(rows: list[Array]) -> Array | None:
+    """A column of vectors, as tables hold embeddings."""
+    if set(map(type, rows)) != {np.ndarray} or len({(it.dtype, it.shape) for it in rows}) > 1:
+        return None
+    return np.array(rows) if rows[0].dtype.kind in "biuf" and rows[0].size else None
 
 
 @kernel(keep_gil=True)

@@ -64,30 +64,30 @@ def _refuse_scores(
 ) -> None:
     """A fraction passes as a class only if both columns use such classes, as for half stars."""
     problem = "that looks like a score, not a label; if it is a class, name it in labels"
-    guessed = _fractions(guesses)
+    guessed = list(filter(looks_like_score, guesses))
     known = set(true_labels) if guessed else set()
     for label in guessed:
         if label not in known:
             refuse(label, guesses, predicted, "y_pred", problem, kernels)
     if not guessed:
-        for label in _fractions(true_labels):
+        for label in filter(looks_like_score, true_labels):
             refuse(label, true_labels, truth, "y_true", problem, kernels)
 
 
-def _fractions(labels: list[Label]) -> list[Label]:
-    return [label for label in labels if isinstance(label, float) and looks_like_score(label)]
-
-
 def _require_same_kind(true_labels: list[Label], guesses: list[Label]) -> None:
-    """1 against "1" would otherwise make every row wrong."""
-    true_types, guessed_types = set(map(type, true_labels)), set(map(type, guesses))
-    for kind in (str, bytes):
-        is_true_text = {issubclass(cls, kind) for cls in true_types}
-        if is_true_text.isdisjoint(issubclass(cls, kind) for cls in guessed_types):
-            raise ValueError(
-                f"the labels of y_true ({listed(true_labels)}) and of y_pred ({listed(guesses)}) "
-                "are of different types, so none can match: convert one to the other's"
-            )
+    """1 against "1", or dates against times, would otherwise make every row wrong."""
+    true_kinds, guessed_kinds = (
+        {_kind_of(cls) for cls in set(map(type, labels))} for labels in (true_labels, guesses)
+    )
+    if true_kinds.isdisjoint(guessed_kinds) and set(true_labels).isdisjoint(guesses):
+        raise ValueError(
+            f"the labels of y_true ({listed(true_labels)}) and of y_pred ({listed(guesses)}) "
+            "are of different types, so none can match: convert one to the other's"
+        )
+
+
+def _kind_of(cls: type) -> type:
+    return str if issubclass(cls, str) else float if hasattr(cls, "as_integer_ratio") else cls
 
 
 def count_classes(rows: CodedRows, kernels: Kernels) -> dict[Label, Confusion]:

@@ -26,7 +26,14 @@ def class_matrix(
     seen, codes = kernels.labels.encode(label_column(y_true, "y_true", kernels))
     matrix = kernels.matrices.matrix(y_score, "y_score")
     require_length(matrix, "y_score", len(codes))
-    classes = _default_classes(seen, y_score) if labels is None else checked_classes(labels)
+    names = _column_names(y_score)
+    classes = _default_classes(seen, names) if labels is None else checked_classes(labels)
+    spelt, headed = list(map(str, classes)), list(map(str, names))
+    if labels is not None and spelt != headed and sorted(spelt) == sorted(headed):
+        raise ValueError(
+            f"labels ({listed(classes)}) and the columns of y_score ({listed(names)}) name the "
+            "classes in different orders: leave out labels, or pass the scores without names"
+        )
     if len(classes) != len(matrix[0]):
         raise ValueError(
             f"y_score has {len(matrix[0])} columns for {len(classes)} classes "
@@ -36,13 +43,19 @@ def class_matrix(
     return classes, codes, matrix
 
 
-def _default_classes(seen: list[Label], y_score: Any) -> tuple[Label, ...]:
-    """The classes that a table's columns are named after; for unnamed columns, sorted labels."""
+def _column_names(y_score: Any) -> tuple[Any, ...]:
+    """Those of a table, unless they are only the ones that pandas and polars make up."""
     names = tuple(getattr(y_score, "column_names", getattr(y_score, "columns", ())))
+    are_made_up = all(name in (place, f"column_{place}") for place, name in enumerate(names))
+    return () if are_made_up else names
+
+
+def _default_classes(seen: list[Label], names: tuple[Any, ...]) -> tuple[Label, ...]:
+    """The classes that a table's columns are named after; for unnamed columns, sorted labels."""
+    if not names:
+        return in_order(seen)
     if set(names) == set(seen):
         return checked_classes(names)
-    if all(name in (place, f"column_{place}") for place, name in enumerate(names)):
-        return in_order(seen)  # no names, or only those that pandas and polars make up
     by_spelling = {str(label): label for label in seen}
     classes = checked_classes([by_spelling.get(str(name), name) for name in names])
     if not set(seen) <= set(classes):

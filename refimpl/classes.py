@@ -68,4 +68,6 @@ def listed(labels: Sequence[Label]) -> str:
 
 
 def looks_like_score(label: Label) -> bool:
-    return isinstance(label, float) and not label.is_integer()
+    """Whether it is a fraction: a float, or a decimal or any other such number."""
+    may_be_fraction = not isinstance(label, (int, str)) and hasattr(label, "as_integer_ratio")
+    return may_be_fraction and not float(label).is_integer()

@@ -9,7 +9,7 @@ from .class_counts import AVERAGES, averaged, coded_rows, count_classes, overall
 from .classes import label_column, looks_like_score
 from .counts import Confusion
 from .errors import BadValue
-from .values import Column, Kernels, Label, as_setting
+from .values import Column, Kernels, Label, as_threshold
 
 
 def confusion(
@@ -48,7 +48,7 @@ def confusion_at(
     >>> confusion_at([1, 1, 0, 0], [0.9, 0.5, 0.5, 0.1], 0.5)
     Confusion(tp=2, fp=1, fn=0, tn=1)
     """
-    threshold = as_setting(threshold, "threshold")
+    threshold = as_threshold(threshold)
     truth, scores, weights = scored_rows(y_true, y_score, pos_label, sample_weight, kernels)
     return Confusion._make(kernels.counts.count_at(truth, scores, threshold, weights))
 

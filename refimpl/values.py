@@ -5,7 +5,8 @@ The fast side converts plain arrays itself, and sends everything doubtful here.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Set
+import math
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Any
 
 from .errors import BadValue, brief
@@ -23,7 +24,15 @@ def as_list(values: Any, name: str) -> list[Any]:
         return values
     if is_lazy(values):
         raise TypeError(f"{name} is on Dask: pass it to twinmetrics, or compute it yourself first")
-    elements = values.__array__() if hasattr(values, "columns") else values
+    for method in ("toarray", "collect"):  # a sparse matrix, or a query that has not been run
+        if hasattr(type(values), method):
+            raise TypeError(f"{name} is a {type(values).__name__}: pass {name}.{method}()")
+    is_table = hasattr(values, "columns")
+    if is_table and misleads_numpy(values):
+        return values.rows()
+    elements = values.__array__() if is_table else values
+    if _is_in_nanoseconds(elements) and elements.ndim:
+        return list(elements)
     for method in ("tolist", "to_list", "to_pylist"):
         if hasattr(elements, method):
             elements = getattr(elements, method)()
@@ -41,9 +50,20 @@ def is_lazy(values: Any) -> bool:
     return type(values).__module__.startswith("dask.")
 
 
+def misleads_numpy(table: Any) -> bool:
+    """Whether it is a polars table with 128-bit integers, or times, which would be numbers."""
+    if not type(table).__module__.startswith("polars."):
+        return False
+    return any(kind.is_temporal() or "Int128" in str(kind) for kind in set(table.dtypes))
+
+
 def is_nested(element: Any) -> bool:
     """Whether an element is itself a row of elements."""
-    return isinstance(element, (list, tuple)) or getattr(element, "ndim", 0) > 0
+    if isinstance(element, (float, int, str, bytes)):
+        return False
+    if hasattr(element, "ndim"):
+        return element.ndim > 0
+    return isinstance(element, Sequence) or hasattr(element, "__array__")
 
 
 def as_column(values: Any, name: str) -> list[Any]:
@@ -107,7 +127,7 @@ def as_numbers(values: Any, name: str) -> list[float]:
 
 def as_labels(values: Any, name: str) -> list[Label]:
     """A column of labels, none of them missing. 1 and "1" stay different labels."""
-    elements = as_column(list(values) if _is_in_nanoseconds(values) else values, name)
+    elements = as_column(values, name)
     if set(map(type, elements)) <= {bool, int, str}:
         return elements
     labels = []
@@ -141,4 +161,14 @@ def as_setting(value: Any, name: str) -> float:
     """A single numeric argument, such as a threshold or a level. NaN passes."""
     if is_missing(value) or not _is_real(value):
         raise TypeError(f"{name} must be a number, not {brief(value)}")
-    return float(value)
+    try:
+        return float(value)
+    except OverflowError:
+        raise ValueError(f"{name} is too large for float64") from None
+
+
+def as_threshold(value: Any) -> float:
+    """The float that flags the same scores, even where the threshold is too long an integer."""
+    threshold, given = as_setting(value, "threshold"), plain(value)
+    is_rounded_down = isinstance(given, int) and threshold < given
+    return math.nextafter(threshold, math.inf) if is_rounded_down else threshold

@@ -1,14 +1,20 @@
-"""Numbers that the fast side has to unpack: Python objects, and tables of unlike columns."""
+"""Numbers that the fast side has to unpack: objects, tables, and columns of vectors."""
 
+import array
 import math
 import sys
+from collections import deque
+from datetime import date
 from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 
 import fastpath
 from fastpath.arrays import real_array
@@ -64,3 +70,51 @@ def test_a_table_of_unlike_columns(rows, dtype, last):
         assert_twins(name, table)
     if last == 1 and dtype not in ("string", "datetime64[s]"):
         assert fastpath.transpose(table)[:, -1].tolist() == [(rows - 1) / 2, 1]
+
+
+ROWS = [[1.0, 2.0], [3.0, 4.5]]
+COLUMNS_OF_VECTORS = {
+    "pandas": lambda rows: pd.Series([np.array(row) for row in rows]),
+    "polars array": lambda rows: pl.Series(rows, dtype=pl.Array(pl.Float64, 2)),
+    "polars list": lambda rows: pl.Series(rows, dtype=pl.List(pl.Float64)),
+    "arrow fixed": lambda rows: pa.array(rows, pa.list_(pa.float64(), 2)),
+    "arrow chunks": lambda rows: pa.chunked_array([rows[:1], rows[1:]], pa.list_(pa.float64())),
+}
+
+
+@pytest.mark.parametrize("hold", COLUMNS_OF_VECTORS.values(), ids=COLUMNS_OF_VECTORS)
+def test_a_column_of_vectors_is_a_matrix(hold):
+    assert real_array(hold(ROWS)).tolist() == assert_twins("scale", hold(ROWS), 1) == ROWS
+    for name in "mean", "count_nan", "norm":
+        assert "x[1, 1] is missing" in str(assert_twins(name, hold([ROWS[0], [3.0, None]])))
+
+
+@pytest.mark.parametrize("row", [lambda xs: array.array("d", xs), pl.Series, pa.array, deque])
+def test_any_sequence_is_a_row(row):
+    assert assert_twins("scale", list(map(row, ROWS)), 1) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("x", "words"),
+    [
+        (sparse.csr_matrix(np.eye(2)), "pass x.toarray()"),
+        (sparse.coo_array(np.eye(2)), "pass x.toarray()"),
+        (pl.LazyFrame({"a": [1.0]}), "LazyFrame"),
+        (pl.DataFrame({"a": [1.0], "b": [date(2026, 1, 1)]}), "x[0, 1] is datetime.date"),
+        (pl.DataFrame({"a": [1.0], "b": [2.0]}).to_struct(), "x"),
+        (pa.array([1, None, 2]).dictionary_encode("encode"), "x[1] is missing"),
+        (pa.RunEndEncodedArray.from_arrays([1, 2], [1.0, None]), "x[1] is missing"),
+        (np.array([1, 2], "m8[ns]"), "a real number is needed"),
+    ],
+    ids=lambda x: type(x).__name__,
+)
+@pytest.mark.parametrize("name", ["mean", "count_nan", "norm"])
+def test_what_numpy_would_misread_is_refused(name, x, words):
+    error = assert_twins(name, x)
+    assert isinstance(error, (ValueError, TypeError)) and words in str(error)
+
+
+def test_a_table_of_wide_integers():
+    table = pl.DataFrame({"a": [0, 1]}, {"a": pl.Int128})
+    assert assert_twins("mean", table) == 0.5
+    assert assert_twins("roc_auc", table, table) == 1

@@ -121,7 +121,10 @@ NUMBERS = {
 }
 TIMES = {
     **{unit: in_numpy(f"M8[{unit}]") for unit in ("s", "ns")},
+    "column": lambda labels: np.array(labels, "M8[ns]")[:, None],
     "pandas": in_pandas("datetime64[ns]"),
+    "pandas frame": lambda labels: pd.DataFrame({"y": labels}, dtype="datetime64[ns]"),
+    "polars frame": lambda labels: pl.DataFrame({"y": labels}, {"y": pl.Datetime("ns")}),
     "pandas arrow": in_pandas(pd.ArrowDtype(pa.timestamp("us"))),
     "polars": lambda labels: pl.Series(labels, dtype=pl.Datetime),
     "arrow": lambda labels: pa.array(labels, pa.timestamp("us")),

@@ -221,3 +221,11 @@ def test_published_values(backend, data, expected, weighted):
         options["sample_weight"] = frame.weight if weighted else None
         assert_same(backend.log_loss(*arguments, **options), wanted["log_loss"])
         assert_same(backend.brier_score(*arguments, **options), wanted[brier])
+
+
+@pytest.mark.parametrize("name", ["log_loss", "brier_score", "multiclass_auc"])
+def test_labels_may_not_contradict_the_names_of_the_columns(name):
+    table = pd.DataFrame({"b": [0.1, 0.9], "a": [0.9, 0.1]})
+    assert "different orders" in str(assert_twins(name, ["a", "b"], table, labels=["a", "b"]))
+    right = assert_twins(name, ["a", "b"], table, labels=["b", "a"])
+    assert assert_twins(name, [0, 1], pd.DataFrame(table.values), labels=[1, 0]) == right

@@ -1,5 +1,7 @@
 import math
 import pickle
+from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -213,3 +215,27 @@ def test_published_values(backend, data, expected, weighted):
     for name, value in wanted["at_threshold"]["0.5"].items():
         if name != "scores_equal_to_threshold":
             assert_same(getattr(counts, name), value)
+
+
+@pytest.mark.parametrize(
+    "scores",
+    [
+        np.array([0.2, 0.9, 0.8], np.longdouble),
+        [Decimal("0.2"), Decimal("0.9"), Decimal("0.8")],
+        [Fraction(1, 5), Fraction(9, 10), Fraction(4, 5)],
+    ],
+)
+def test_scores_of_any_type_are_not_taken_for_labels(scores):
+    assert "looks like a score" in str(assert_twins("accuracy", [0, 1, 1], scores))
+
+
+def test_dates_never_equal_times_so_they_are_refused():
+    times = np.array(["2026-01-01", "2026-01-02"], "M8[s]")
+    assert "different types" in str(assert_twins("accuracy", times, times.astype("M8[D]")))
+    assert assert_twins("accuracy", [0, 0], [Decimal(1), 1.0]) == 0
+
+
+def test_a_threshold_that_float64_cannot_hold_is_taken_at_its_value():
+    scores = [2**53, 2**53 + 2]
+    assert assert_twins("confusion_at", [0, 1], scores, 2**53 + 1) == (1, 0, 0, 1)
+    assert "too large" in str(assert_twins("confusion_at", [0, 1], scores, 10**400))

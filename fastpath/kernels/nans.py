@@ -57,10 +57,10 @@ def first(x: Any, name: str) -> Position | None:
 
 def _long_columns(x: Any) -> list[Array]:
     """A long table's columns, where they lie apart: making one array of them would copy them."""
-    if not defines(type(x), "columns") or len(x) < threads.ROWS_PER_PIECE // 32:
+    if not defines(type(x), "columns"):
         return []
     method = next((name for name in _COLUMN_METHODS if defines(type(x), name)), None)
-    if method is None:
+    if method is None or len(x) < threads.ROWS_PER_PIECE // 32:
         return []
     columns = []
     for column in getattr(x, method)():
