@@ -17,6 +17,9 @@ from .numbering import Numbering
 from .pairs import Pairs
 from .table import Batch
 
+# A batch's size, and the tidy cells of its matching rows with their digests.
+_Matching = tuple[int, list[tuple[Cells, Any]]]
+
 
 def count_batches(
     batches: Iterable[Batch], has_groups: bool, texts: list[str]
@@ -26,22 +29,25 @@ def count_batches(
     nothing = Cells.of([""])
     values.codes(nothing, nothing.digests())  # so that the empty value is number 0
     names: list[str] = []
-    total = rows = empty = 0
-    for size, columns in pool.in_order(partial(_matching, texts), batches):
+
+    def add(matching: _Matching) -> tuple[int, int, int]:
+        size, columns = matching
         codes = values.codes(*columns[0])
-        total, rows = total + size, rows + len(codes)
-        empty += len(codes) - int(np.count_nonzero(codes))
         if has_groups:
             new_names, group_codes = groups.names_and_codes(*columns[1])
-            names += new_names
+            names.extend(new_names)
             pairs.add(group_codes, codes)
+        return size, len(codes), len(codes) - int(np.count_nonzero(codes))
+
+    # One thread fills the tables, so that reading goes on meanwhile.
+    sizes = pool.in_order(add, pool.in_order(partial(_matching, texts), batches), most_threads=1)
+    total, rows, empty = map(sum, zip((0, 0, 0), *sizes))
     if not has_groups:
         return total, Tally(rows, empty, {"": len(values) - 1} if rows else {})
     return total, Tally(rows, empty, in_order(dict(zip(names, pairs.sizes(len(names))))))
 
 
-def _matching(texts: list[str], batch: Batch) -> tuple[int, list[tuple[Cells, Any]]]:
-    """A batch's size, and the tidy cells of its matching rows with their digests."""
+def _matching(texts: list[str], batch: Batch) -> _Matching:
     columns = batch.columns
     for text in reversed(texts):
         tested = columns.pop().tidied()

@@ -13,10 +13,12 @@ Result = TypeVar("Result")
 _MOST_THREADS = 8  # more would only wait for the thread that cuts the blocks
 
 
-def in_order(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def in_order(
+    work: Callable[[Item], Result], items: Iterable[Item], most_threads: int = _MOST_THREADS
+) -> Iterator[Result]:
     """`map(work, items)`, never far ahead of the caller."""
     affinity = getattr(os, "sched_getaffinity", None)
-    threads = min(len(affinity(0)) if affinity else os.cpu_count() or 1, _MOST_THREADS)
+    threads = min(len(affinity(0)) if affinity else os.cpu_count() or 1, most_threads)
     try:
         from concurrent.futures import ThreadPoolExecutor
 
