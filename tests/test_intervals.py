@@ -9,7 +9,7 @@ from scipy import stats
 import fastpath
 from refimpl.counts import RATES
 from refimpl.normal import critical_z
-from scripts.interval_coverage import auc_coverage
+from scripts.interval_coverage import auc_coverage, by_cluster, difference_coverage
 
 from .scores import rows, simulated
 from .twins import assert_same, assert_twins
@@ -86,6 +86,15 @@ def test_the_default_interval_covers_where_wald_does_not(cell):
     assert auc_coverage(fastpath.auc_interval, *cell, 1000) >= 0.9
     wald = auc_coverage(lambda *data: fastpath.auc_interval(*data, method="wald"), *cell, 1000)
     assert wald < 0.9
+
+
+def test_the_paired_interval_covers_with_enough_rows_and_not_with_few_errors():
+    assert difference_coverage(0.05, 0.9, 50, 50, 2, 1000) >= 0.92
+    assert difference_coverage(0.05, 0.99, 10, 200, 2, 1000) < 0.8  # as the manual warns
+
+
+def test_the_cluster_bootstrap_covers_in_its_hardest_cell():
+    assert auc_coverage(by_cluster, 0.95, 50, 500, 2, 1000) >= 0.9
 
 
 def test_every_interval_approaches_wald_as_rows_grow():
