@@ -7,13 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import threads
+from ..geometry.processor import REGISTER_BYTES
 from ..jit import Array, kernel
+from ..ranking.instructions import high_word_of_product
 from ..ranking.points import add_carrying
 from .draws import draw
 
 _METRICS = {"roc_auc": 1, "average_precision": 2}
 _AUC, _AVERAGE_PRECISION = _METRICS.values()
 _BLOCK = 512
+_DRAWS_IN_VECTORS = REGISTER_BYTES == 64  # narrower ones cannot multiply whole words
 
 
 class Sample(NamedTuple):
@@ -94,7 +97,7 @@ def replicate(
             sample.edges,
             _METRICS.get(metric, 0),
             flagged,
-            np.empty(_BLOCK, np.uint32),
+            np.empty(_BLOCK, np.uint64),
             np.zeros(rows + 2, kind),
             results[span],
         )
@@ -114,7 +117,7 @@ def _rounds(
     edges: Array,
     metric: int,
     flagged: tuple[int, int],
-    picks: Array,
+    draws: Array,
     totals: Array,
     results: Array,
 ) -> None:
@@ -123,8 +126,8 @@ def _rounds(
     first = np.int64(0)  # a literal 0 would compile each callee a second time
     for i in range(len(results)):
         stream = draw(seed, first_attempt + i)
-        _draw_units(stream, first, picks, times[:edge])
-        _draw_units(stream, edge, picks, times[edge:])
+        _draw_units(stream, first, draws, times[:edge])
+        _draw_units(stream, edge, draws, times[edge:])
         results[i, 1], results[i, 3] = _sum_up(times, weights, unit_of_row, first, flagged[0], tp)
         results[i, 2], results[i, 4] = _sum_up(
             times, weights, unit_of_row, positives, flagged[1], fp
@@ -137,17 +140,16 @@ def _rounds(
 
 
 @kernel
-def _draw_units(stream: np.uint64, first_counter: int, picks: Array, times: Array) -> None:
+def _draw_units(stream: np.uint64, first_counter: int, draws: Array, times: Array) -> None:
     for unit in range(len(times)):
         times[unit] = 0
-    half, bound = np.uint64(32), np.uint64(np.uint32(len(times)))
     for start in range(0, len(times), _BLOCK):
-        count = min(_BLOCK, len(times) - start)
-        for i in range(count):  # draw_below in halves of words, which are vectorised
-            bits = draw(stream, first_counter + start + i)
-            picks[i] = (bits >> half) * bound + (np.uint64(np.uint32(bits)) * bound >> half) >> half
+        counter, count = first_counter + start, min(_BLOCK, len(times) - start)
+        for i in range(count if _DRAWS_IN_VECTORS else 0):
+            draws[i] = draw(stream, counter + i)
         for i in range(count):
-            times[picks[i]] += 1
+            bits = draws[i] if _DRAWS_IN_VECTORS else draw(stream, counter + i)
+            times[high_word_of_product(bits, np.uint64(len(times)))] += 1
 
 
 @kernel

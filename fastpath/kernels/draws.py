@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from ..jit import kernel
+from ..ranking.instructions import high_word_of_product
 
 
 @kernel
@@ -22,14 +18,4 @@ def draw(stream: np.uint64, counter: int) -> np.uint64:
 
 @kernel
 def draw_below(stream: np.uint64, counter: int, bound: int) -> np.int64:
-    return np.int64(_high_word_of_product(draw(stream, counter), np.uint64(bound)))
-
-
-@intrinsic
-def _high_word_of_product(_: Any, a: Any, b: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        wide = ir.IntType(128)
-        product = builder.mul(builder.zext(args[0], wide), builder.zext(args[1], wide))
-        return builder.trunc(builder.lshr(product, wide(64)), ir.IntType(64))
-
-    return types.uint64(types.uint64, types.uint64), emit
+    return np.int64(high_word_of_product(draw(stream, counter), np.uint64(bound)))

@@ -51,3 +51,13 @@ def prefetch_line_after(_: Any, array: Any, index: Any) -> Any:
         builder.call(prefetch, [line, word(1), word(3), word(1)])
 
     return types.none(array, types.uint64), emit
+
+
+@intrinsic
+def high_word_of_product(_: Any, a: Any, b: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        wide = ir.IntType(128)
+        product = builder.mul(builder.zext(args[0], wide), builder.zext(args[1], wide))
+        return builder.trunc(builder.lshr(product, wide(64)), ir.IntType(64))
+
+    return types.uint64(types.uint64, types.uint64), emit
