@@ -9,6 +9,7 @@ from ..jit import Array, kernel
 from .buckets import sample_of, spans_of
 from .cells import cell_at, draw_cells, offset_of
 from .keys import key_of
+from .marks import Count
 
 _ROWS_PER_RARE_ROW = 24
 _MOST_RARE_ROWS = 1 << 17  # more would not stay in cache
@@ -16,8 +17,8 @@ _GLANCE = 512
 _BLOCK = 256
 
 
-def count_by_rare_class(flags: Array, scores: Array) -> tuple[int, int, int] | None:
-    """(halves, positives, negatives), or None if sorting all the rows would be quicker."""
+def count_by_rare_class(flags: Array, scores: Array) -> Count | None:
+    """The count of pairs, or None if sorting all the rows would be quicker."""
     positives = int(np.count_nonzero(flags))
     negatives = len(flags) - positives
     count = min(positives, negatives)
