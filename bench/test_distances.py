@@ -3,6 +3,7 @@
 import faiss
 import numkong
 import numpy as np
+import pandas as pd
 import simsimd
 from scipy.spatial import KDTree, distance
 from sklearn import metrics
@@ -67,13 +68,25 @@ def against_cdist(metric, theirs, rows, depth, **options):
     return Race(f"pairwise_distances {metric} d={depth}", make, entrants, target=4)
 
 
-def scikit_learn_nearest(queries, points):
-    return NearestNeighbors(n_neighbors=K).fit(points).kneighbors(queries)[0]
+def scikit_learn_nearest(queries, points, k=K, metric="euclidean"):
+    return NearestNeighbors(n_neighbors=k, metric=metric).fit(points).kneighbors(queries)[0]
+
+
+def scipy_selection(queries, points, k):
+    return np.sort(np.partition(distance.cdist(queries, points), k - 1)[:, :k])
+
+
+def scipy_tree(queries, points):
+    return KDTree(points).query(queries, K, workers=THREADS)[0]
+
+
+def our_nearest(queries, points, k=K, metric="euclidean"):
+    return tm.nearest(queries, points, k, metric).distances
 
 
 def search(count, depth, target):
     entrants = {
-        OURS: calling(lambda queries, points: tm.nearest(queries, points, K).distances),
+        OURS: calling(our_nearest),
         "faiss": calling(lambda queries, points: np.sqrt(faiss.knn(queries, points, K)[0])),
     }
     if depth <= 128:
@@ -101,6 +114,19 @@ def labelled():
     return *normal("float64", (1000, 32), (50_000, 32))(), np.arange(50_000) % 5
 
 
+def changed(make, change):
+    return lambda: tuple(map(change, make()))
+
+
+def mostly_zeros(rows):
+    return np.where(rows > 1.8, rows, 0)
+
+
+def numpy_paired(a, b):
+    gaps = np.asarray(a) - np.asarray(b)
+    return np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
+
+
 PAIR, SMALL = normal("float64", 768, 768), normal("float64", (50, 16), (50, 16))
 LONG, TWO_LONG = normal("float64", 10**7), normal("float64", 10**7, 10**7)
 
@@ -119,16 +145,60 @@ RACES = [
     duel(
         "nearest 100k × 100k d=3",
         normal("float64", (100_000, 3), (100_000, 3)),
-        lambda queries, points: tm.nearest(queries, points, K).distances,
+        our_nearest,
         "scipy",
-        lambda queries, points: KDTree(points).query(queries, K, workers=THREADS)[0],
+        scipy_tree,
     ),
     duel(
         "nearest 100k × 100 d=16",
         normal("float64", (100_000, 16), (100, 16)),
-        lambda queries, points: tm.nearest(queries, points, K).distances,
+        our_nearest,
         "scikit-learn",
         scikit_learn_nearest,
+    ),
+    duel(
+        "nearest 5k × 5k d=3, mostly zeros",
+        changed(normal("float64", (5000, 3), (5000, 3)), mostly_zeros),
+        our_nearest,
+        "scipy",
+        scipy_tree,
+    ),
+    Race(
+        "nearest 500 × 10k d=50, cosine, mostly zeros",
+        changed(normal("float32", (500, 50), (10_000, 50)), mostly_zeros),
+        {
+            OURS: calling(our_nearest, metric="cosine"),
+            # It puts a zero vector at distance 1, where ours is undefined.
+            "scikit-learn": unchecked(lambda *data: scikit_learn_nearest(*data, metric="cosine")),
+        },
+    ),
+    duel(
+        "nearest 300 × 20k d=50, k=1000",
+        lambda: (*normal("float64", (300, 50), (20_000, 50))(), 1000),
+        our_nearest,
+        "scikit-learn",
+        scikit_learn_nearest,
+    ),
+    duel(
+        "nearest 2k × 2k d=5, k=1000",
+        lambda: (*normal("float64", (2000, 5), (2000, 5))(), 1000),
+        our_nearest,
+        "scipy",
+        scipy_selection,
+    ),
+    duel(
+        "pairwise_distances 1 × 30k d=3",
+        normal("float64", (1, 3), (30_000, 3)),
+        tm.pairwise_distances,
+        "scipy",
+        distance.cdist,
+    ),
+    duel(
+        "pairwise_distances 300 × 300 d=5, mostly zeros",
+        changed(normal("float64", (300, 5), (300, 5)), mostly_zeros),
+        tm.pairwise_distances,
+        "scipy",
+        distance.cdist,
     ),
     duel("pairwise_distances 50 × 50 d=16", SMALL, tm.pairwise_distances, "scipy", distance.cdist),
     duel(
@@ -141,6 +211,16 @@ RACES = [
     *(paired("euclidean", depth, "float32") for depth in (16, 128, 768)),
     paired("euclidean", 128, "float64"),
     paired("cosine", 128, "float32"),
+    *(
+        duel(
+            f"paired_distances d={depth}, data frames",
+            changed(normal("float64", (100_000, depth), (100_000, depth)), pd.DataFrame),
+            tm.paired_distances,
+            "numpy",
+            numpy_paired,
+        )
+        for depth in (3, 50)
+    ),
     duel("euclidean d=768", PAIR, tm.euclidean, "scipy", distance.euclidean, target=4),
     duel("cosine_distance d=768", PAIR, tm.cosine_distance, "scipy", distance.cosine, target=4),
     duel(

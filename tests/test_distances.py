@@ -20,6 +20,7 @@ from .geometry import (
     assert_close,
     cases,
     fewer_examples,
+    larger_cases,
     pair_by_pair,
     two_matrices,
 )
@@ -109,6 +110,20 @@ def test_matrix_twins(pieces, case, options):
     ]:
         fast, reference = (getattr(side, name)(*args, **options) for side in (fastpath, refimpl))
         assert_close(fast, reference, options)
+
+
+@fewer_examples
+@given(
+    case=larger_cases(),
+    options=st.sampled_from(list(METRICS.values())),
+    order=st.sampled_from("CF"),
+)
+def test_every_method_agrees_with_single_pairs(case, options, order):
+    a, b = (np.asarray(rows, order=order) for rows in two_matrices(*case))
+    wanted, rows = pair_by_pair(a, b, options), min(len(a), len(b))
+    assert_close(fastpath.pairwise_distances(a, b, **options), wanted, options)
+    paired = fastpath.paired_distances(a[:rows], b[:rows], **options)
+    assert_close(paired, wanted.diagonal(), options)
 
 
 @each_metric
@@ -263,6 +278,12 @@ def test_tables(table):
 )
 def test_refusals(name, args, words):
     assert words in str(assert_twins(name, *args))
+
+
+@pytest.mark.parametrize("slope", [0, 1e-5, 1e-12])
+def test_a_narrow_angle_between_long_vectors(pieces, slope):
+    a, b = np.tile([[1.0, 0], [1, slope]], 50)
+    assert_close([fastpath.cosine_distance(a, b)], [slope**2 / 2 - 3 * slope**4 / 8], COSINE)
 
 
 def test_a_result_beyond_memory_is_refused(backend):

@@ -19,6 +19,7 @@ from .geometry import (
     assert_close,
     cases,
     fewer_examples,
+    larger_cases,
     pair_by_pair,
     two_matrices,
 )
@@ -67,6 +68,17 @@ def assert_finds_what_a_full_sort_does(queries, points, k, options):
     alone = fastpath.nearest(queries[-1:], points, k, **options)
     np.testing.assert_array_equal(alone.indices, indices[-1:])
     np.testing.assert_array_equal(alone.distances, distances[-1:])
+
+
+@fewer_examples
+@given(
+    case=larger_cases(),
+    options=st.sampled_from(list(METRICS.values())),
+    k=st.sampled_from([1, 2, 6, 32, 33, 200]),
+)
+def test_every_method_finds_what_a_full_sort_does(case, options, k):
+    queries, points = two_matrices(*case)
+    assert_finds_what_a_full_sort_does(queries, points, min(k, len(points)), options)
 
 
 @each_metric
