@@ -73,7 +73,9 @@ def scikit_learn_nearest(queries, points, k=K, metric="euclidean"):
 
 
 def scipy_selection(queries, points, k):
-    return np.sort(np.partition(distance.cdist(queries, points), k - 1)[:, :k])
+    every = distance.cdist(queries, points)
+    least = np.take_along_axis(every, every.argpartition(k - 1)[:, :k], 1)
+    return np.take_along_axis(least, least.argsort(), 1)
 
 
 def scipy_tree(queries, points):

@@ -129,7 +129,7 @@ def test_every_method_agrees_with_single_pairs(case, options, order):
 @each_metric
 @each_type
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize(("depth", "order"), [(1, "C"), (5, "C"), (131, "F")])
+@pytest.mark.parametrize(("depth", "order"), [(1, "C"), (3, "C"), (131, "F")])
 def test_pairs_abreast(options, dtype, kind, depth, order):
     a, b = (np.asarray(x, order=order) for x in two_matrices(kind, 75, 75, depth, dtype))
     b[::9] = a[::9]
@@ -141,7 +141,7 @@ def test_pairs_abreast(options, dtype, kind, depth, order):
 
 @each_metric
 @pytest.mark.parametrize("kind", ["normal", "every scale", "parallel", "zero rows", "nan"])
-@pytest.mark.parametrize(("count", "depth"), [(1, 3), (3, 20), (6, 2), (2, 70)])
+@pytest.mark.parametrize(("count", "depth"), [(1, 3), (2, 15), (3, 2), (2, 70)])
 def test_a_few_rows_against_many(monkeypatch, options, kind, count, depth):
     monkeypatch.setattr(threads, "ROWS_PER_PIECE", 1 << 14)
     few, many = two_matrices(kind, count, 1003, depth, "float64")

@@ -32,11 +32,11 @@ def fill(out: Array, a: Array, b: Array, formula: Formula) -> bool:
         a, b = packed(a, out.dtype), packed(b, out.dtype)
         return _measure_all(out.ravel(), len(b), 1, a, b, formula)
     # It does not pay to prepare many rows for a few, least of all if those would not fill a vector.
-    if len(b) <= 6 and row_by_row.goes_abreast(a, True, formula):
+    if len(b) <= 3 and row_by_row.goes_abreast(a, True, formula):
         return _fill_by_vectors(out.T, b, a, formula)
-    if len(a) <= 3 and row_by_row.goes_abreast(b, True, formula):
+    if len(a) <= 2 and row_by_row.goes_abreast(b, True, formula):
         return _fill_by_vectors(out, a, b, formula)
-    if min(out.shape) <= 3:
+    if min(out.shape) <= min(3, 1 + depth // 8):
         return _fill_pair_by_pair(out, a, b, formula)
     if out.size * tile_cost(depth, formula) > 4 * threads.ROWS_PER_PIECE:
         return _Tiling(out, a, b, formula).fill()

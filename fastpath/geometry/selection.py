@@ -64,7 +64,7 @@ def _take(
         low, high = reach - error, reach + error
         for i in range(len(away)):
             near[count] = i
-            count += not away[i] > high
+            count += (away[i] <= high) | (not high < math.inf)
         for at in range(count):
             places -= away[near[at]] < low
         free = places

@@ -90,7 +90,8 @@ def _offer_within(
             mask, away = np.int64(0), row(estimates, i)
             for lane in range(min(64, len(queries) - first)):
                 at = np.uint64(first + lane)
-                mask |= np.int64(not away[at] > reaches[at] * factor + term) << lane
+                limit = reaches[at] * factor + term
+                mask |= np.int64((away[at] <= limit) | (limit == math.inf)) << lane
             while mask:
                 query = first + trailing_zeros(mask)
                 mask &= mask - 1
