@@ -109,7 +109,7 @@ def _split(
                 high = points[i, at] if points[i, at] > high else high
             lows[at, node], highs[at, node] = low, high
             if high - low > widest:
-                axis, widest = at, high - low
+                axis, widest = np.intp(at), high - low
         if not is_last and not _is_sorted(points, axis, start, stop):
             middle = _range_of(len(points), level + 1, 2 * place)[1]
             _select(points, indices, axis, start, stop, middle)
