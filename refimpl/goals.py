@@ -32,9 +32,9 @@ class Goal(NamedTuple):
         """A fraction that is higher for a better point. The denominator is 0 where undefined."""
         tp, fp, positives, negatives = as_whole((tp, fp, positives, negatives))
         fn, tn = positives - tp, negatives - fp
-        is_rounded_mcc = self.criterion == "mcc" and not self.exact
-        if is_rounded_mcc and max(fn / positives, tn / negatives) < ROUNDING:
-            return 0, 0  # everybody is flagged, but for rounding
+        if self.criterion == "mcc" and not self.exact:  # it divides by what may be only rounding
+            fn = fn if fn / positives >= ROUNDING else 0
+            tn = tn if tn / negatives >= ROUNDING else 0
         if self.odds:  # Bayes' rule: reweigh the classes until they stand at those odds
             up, across = self.odds[0] * negatives, self.odds[1] * positives
             tp, fn, fp, tn = tp * up, fn * up, fp * across, tn * across

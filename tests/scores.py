@@ -35,13 +35,14 @@ WEIGHTS = st.sampled_from(
         st.floats(1, 10).map(lambda weight: weight * 1e200),
         st.floats(1, 10).map(lambda weight: weight * 1e-200),
         st.integers(0, 9).map(lambda step: step * 5e-324),
-        st.sampled_from([5e-324, 1e-310, 1e-200, 3e-17, 1e-16, 0.3, 1.0, 1e200, 1e290]),
     ]
 )
+# Some of these are lost in a sum with others, and some nearly so.
+FAR_APART = st.just(st.sampled_from([5e-324, 1e-310, 1e-200, 3e-17, 1e-16, 0.3, 1.0, 1e200, 1e290]))
 
 
 @st.composite
-def rows(draw, weighted=True, models=1):
+def rows(draw, weighted=True, models=1, weights=WEIGHTS):
     """(labels, a column of scores for each model, keyword arguments), as arrays."""
     size = draw(st.integers(1, 40))
 
@@ -52,8 +53,8 @@ def rows(draw, weighted=True, models=1):
     with np.errstate(over="ignore"):
         dtype = draw(st.sampled_from(["float64", "float32", ">f8", "float16"]))
         scores = [column(draw(SCORES)).astype(dtype) for _ in range(models)]
-    weights = {"sample_weight": column(draw(WEIGHTS))} if weighted and draw(st.booleans()) else {}
-    return labels, *scores, weights
+    options = {"sample_weight": column(draw(weights))} if weighted and draw(st.booleans()) else {}
+    return labels, *scores, options
 
 
 SHAPES = {

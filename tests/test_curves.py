@@ -16,7 +16,7 @@ import refimpl
 import twinmetrics as tm
 from fastpath import threads
 
-from .scores import SHAPES, rows, simulated
+from .scores import FAR_APART, SHAPES, rows, simulated
 from .twins import assert_same, assert_twins
 
 SWEEPS = ["roc_auc", "average_precision", "roc_curve", "pr_curve"]
@@ -27,6 +27,12 @@ INF, NAN = math.inf, math.nan
 @given(rows())
 def test_twins_agree(name, pieces, case):
     assert_twins(name, *case[:2], **case[2])
+
+
+@pytest.mark.parametrize("name", SWEEPS)
+@given(rows(weights=FAR_APART))
+def test_twins_agree_on_weights_far_apart(name, case):
+    assert_twins(name, *case[:2], **case[2], near=1e-15)  # a step is a difference of totals
 
 
 @pytest.mark.parametrize("span", [{"fpr": (0.1, 0.6)}, {"tpr": (0.75, 1)}])

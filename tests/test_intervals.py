@@ -11,7 +11,7 @@ from refimpl.counts import RATES
 from refimpl.normal import critical_z
 from scripts.interval_coverage import auc_coverage, by_cluster, difference_coverage
 
-from .scores import rows, simulated
+from .scores import FAR_APART, WEIGHTS, rows, simulated
 from .twins import assert_same, assert_twins
 
 LABELS, SCORES = [0] * 4 + [1] * 4, [0.1, 0.2, 0.3, 0.6, 0.6, 0.5, 0.8, 0.9]
@@ -37,7 +37,7 @@ def test_twins_agree_on_large_inputs(shape):
 
 @settings(max_examples=2 * settings().max_examples)
 @given(
-    rows(),
+    rows(weights=WEIGHTS | FAR_APART),
     st.sampled_from(["roc_auc", "average_precision"]) | st.sampled_from(RATES),
     st.sampled_from(["counts", "sampling"]),
     st.booleans(),

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import fastpath
 from refimpl.goals import CRITERIA
 
-from .scores import rows, simulated
+from .scores import FAR_APART, WEIGHTS, rows, simulated
 from .twins import assert_twins, outcome
 
 SHARES = st.sampled_from([0.1, 0.25, 0.5, 0.9])
@@ -22,7 +22,7 @@ def with_costs(criterion, options):
 
 
 @pytest.mark.parametrize("criterion", CRITERIA)
-@given(rows(), OPTIONS)
+@given(rows(weights=WEIGHTS | FAR_APART), OPTIONS)
 def test_twins_agree(criterion, pieces, case, options):
     assert_twins(
         "best_threshold", *case[:2], criterion, **case[2], **with_costs(criterion, options)
@@ -113,6 +113,11 @@ def test_the_mcc_is_undefined_where_only_rounding_is_left_unflagged():
     options = {"min_recall": 0.9, "sample_weight": [1, 3e-17, 3e-17, 0.3]}
     error = assert_twins("best_threshold", [1, 0, 0, 0], [1, -2, 3, 1], "mcc", **options)
     assert "with its mcc defined" in str(error)
+
+
+def test_the_mcc_of_a_light_class_does_not_hang_on_the_rounding_of_a_heavy_one(backend):
+    options = {"min_specificity": 0.5, "sample_weight": [3e-17, 1, 3e-17, 1e-16, 1e-16]}
+    assert backend.best_threshold([1, 1, 0, 1, 0], [6, 2, 1, -1, -2], "mcc", **options)[0] == 2
 
 
 def test_of_tied_cuts_the_highest_wins(backend):

@@ -61,9 +61,9 @@ def _merits(tp: Array, fp: Array, totals: Totals, goal: Goal) -> Array:
     if goal.criterion == "youden":
         return informedness
     fn, tn = positives - tp, negatives - fp
-    omissions = _precision(fn, tn, totals, goal)
     if not goal.exact:
-        omissions[(fn / positives < ROUNDING) & (tn / negatives < ROUNDING)] = np.nan
+        fn[fn / positives < ROUNDING] = tn[tn / negatives < ROUNDING] = 0
+    omissions = _precision(fn, tn, totals, goal)
     return informedness * abs(_precision(tp, fp, totals, goal) - omissions)  # the MCC, squared
 
 
