@@ -52,26 +52,38 @@ def is_missing(cell: str) -> bool:
     return cell.strip().lower() in _MISSING
 
 
-def decimal_marks(cells: list[str], separator: str) -> str:
-    """The decimal marks of a file, judged by a sample of its cells.
+def decimal_marks(rows: list[list[str]], separator: str) -> str:
+    """The decimal marks of a file, judged by a sample of its rows.
 
     "." allows only the point. ",." and ".," allow both, but refuse the second where it could
     be separating thousands, as in 1.234 among 0,5 and 2,75. "either" takes both as decimal.
     """
     if separator == ",":
         return "."
-    telling = [text for text in map(str.strip, cells) if is_number(text, "either")]
+    telling = [cell.strip() for row in rows for cell in row if is_number(cell, "either")]
     telling = [text for text in telling if not _may_be_thousands(text)]
     commas, points = (any(mark in text for text in telling) for mark in ",.")
+    if not commas and not points:  # then a mark that surely parts thousands points to the other
+        points, commas = (_parts_thousands(mark, rows) for mark in ",.")
     if commas == points:
         return "either"
     return ",." if commas else ".,"
 
 
+def _parts_thousands(mark: str, rows: list[list[str]]) -> bool:
+    """Whether a column is like 12,500 and 20. As decimals, they would be 12,5 or else 20,000."""
+    for column in zip(*rows):
+        texts = [cell.strip().lstrip("+-") for cell in column]
+        ends_in_zero = any(mark in x and x[-1] == "0" and _may_be_thousands(x) for x in texts)
+        if ends_in_zero and any(text.isdigit() and text != "0" for text in texts):
+            return True
+    return False
+
+
 def _with_decimal_point(text: str, marks: str) -> str:
     if marks != "either" and marks[1] in text and _may_be_thousands(text):
         raise ValueError(
-            f"{brief(text)} may have a thousands separator, as other numbers have the decimal "
+            f"{brief(text)} may have a thousands separator, as other numbers suggest the decimal "
             f"mark {marks[0]!r}; save the file without thousands separators"
         )
     return text.replace(",", ".")

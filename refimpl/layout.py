@@ -92,7 +92,7 @@ def _layout_of(rows: list[Record], separator: str, source: str) -> Layout:
     names = [name.strip() for name in header]
     while not names[-1]:
         names.pop()
-    marks = decimal_marks([cell for _, cells, _ in rows for cell in cells], separator)
+    marks = decimal_marks([cells for _, cells, _ in rows], separator)
     text = text.rstrip("\r\n")
     breaks = text.replace("\r\n", "\n").replace("\r", "\n").count("\n")
     fields = max(len(names), _median([len(cells) for _, cells, _ in rows]))

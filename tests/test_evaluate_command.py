@@ -346,3 +346,33 @@ def test_a_criterion_chooses_the_threshold(command, criterion):
     code, text, _ = command(*flags)
     assert code == 0
     assert criterion in text.lower()
+
+
+def test_each_model_may_have_its_own_threshold(report, command, file):
+    models = file, "--score", "score", "--score", "logit"
+    found = report(*models, "--threshold", 0.3, "--threshold", 1.5)["models"]
+    assert [model["threshold"] for model in found] == [0.3, 1.5]
+    assert [model["threshold"] for model in report(*models, "--threshold", 2)["models"]] == [2, 2]
+    code, _, err = command("evaluate", file, "--threshold", 0.3, "--threshold", 1.5)
+    assert code == 2 and "one for each --score" in err
+
+
+def test_a_second_column_for_one_flag_is_refused(command, file):
+    code, _, err = command("evaluate", file, "--by", "site", "--by", "guess")
+    assert code == 2 and "--by can be given only once" in err
+
+
+def test_costs_are_reported(report, command, file):
+    [model] = report(file, "--cost-fn", 5)["models"]
+    counts = model["confusion"]
+    assert model["cost_per_row"] == pytest.approx((counts["fp"] + 5 * counts["fn"]) / 200)
+    assert f"{model['cost_per_row']:.4f}" in command("evaluate", file, "--cost-fn", 5)[1]
+    [model] = report(file, "--cost-fn", 5, "--prevalence", 0.1)["models"]
+    rates = model["rates"]
+    assert model["cost_per_row"] == pytest.approx(0.9 * rates["fpr"] + 0.1 * 5 * rates["fnr"])
+
+
+def test_thousands_are_not_taken_for_decimals(command, tmp_path):
+    (tmp_path / "t.tsv").write_text("label\tscore\n1\t1,234\n0\t999\n1\t12,500\n0\t20\n")
+    code, _, err = command("evaluate", tmp_path / "t.tsv")
+    assert code == 2 and "line 2" in err and "thousands separator" in err

@@ -1,7 +1,9 @@
 """The commands `count`, `scan` and `resample`."""
 
+import bz2
 import gzip
 import json
+import lzma
 import math
 import os
 import signal
@@ -11,6 +13,7 @@ import time
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -268,3 +271,45 @@ def test_scan_says_why_formatted_numbers_are_text(command, tmp_path, cell):
     columns = json.loads(command("scan", tmp_path / "t.csv", "--json")[1])["columns"]
     assert [column["formatted"] for column in columns] == [None, cell]
     assert "without thousands separators" in command("scan", tmp_path / "t.csv")[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("0,1\n0.5,1.5\n", 1),
+        ("0,1,2\n10.5,20.5,3.0\n", 1),
+        ("0,1,2,3\n9,9,9,9\n", 1),
+        ("0,1\n3,4\n", 2),
+        ("0\n7\n", 2),
+        ("0,1,2,3\n4,5,6,7\n", 2),
+        ("0,1,2\n", 1),
+        ("0\n100.0\n", None),
+        ("0,1,2\n9,9,9\n", None),
+    ],
+)
+def test_the_header_that_pandas_makes_up_is_no_row(run, tmp_path, text, values):
+    (tmp_path / "t.csv").write_text(text)
+    code, result = run("scan t.csv")
+    if values is None:
+        assert code == 2 and "line 1" in result and "give the columns names" in result
+    else:
+        assert result["columns"][0]["values"] == values
+
+
+def test_times_in_parquet_read_as_they_do_in_csv(run, tmp_path):
+    times = pd.to_datetime(["2026-01-01 00:00:00.0"] * 2 + ["2026-02-01 09:30:00.0"])
+    table = pd.DataFrame({"id": [1, 2, 3], "day": times, "wait": (times - times[0]).as_unit("s")})
+    table.assign(month=times.to_period("M")).to_parquet(tmp_path / "t.parquet")
+    assert run("count t.parquet --distinct id --where day=2026-01-01")[1]["distinct"] == 2
+    by_day = run("count t.parquet --distinct id --by day")[1]["distinct"]
+    assert by_day == {"2026-01-01": 2, "2026-02-01 09:30:00": 1}
+    assert "0 s" in run("count t.parquet --distinct id --by wait")[1]["distinct"]
+    assert "pandas periods" in run("count t.parquet --distinct id --by month")[1]
+
+
+def test_a_format_that_is_not_read_is_named(run, tmp_path):
+    (tmp_path / "t.bz2").write_bytes(bz2.compress(b"a\n1\n"))
+    (tmp_path / "t.xz").write_bytes(lzma.compress(b"a\n1\n"))
+    pd.DataFrame({"a": [1]}).to_feather(tmp_path / "t.feather")
+    for name, words in ("t.bz2", "bzip2"), ("t.xz", "with xz"), ("t.feather", "Feather"):
+        assert words in run(f"scan {name}")[1]

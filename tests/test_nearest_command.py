@@ -3,6 +3,8 @@ import json
 import sys
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import fastpath
@@ -154,3 +156,21 @@ def test_bad_input(search, name, points, queries, k, words):
     code, out, error = search(points, queries, "-k", k, "--backend", name)
     assert (code, out) == (2, "")
     assert words in error
+
+
+@each_backend
+@pytest.mark.parametrize("kind", [pa.list_(pa.float64()), pa.list_(pa.float32(), 2)])
+def test_a_parquet_column_of_embeddings(command, tmp_path, name, kind):
+    path = tmp_path / "points.parquet"
+
+    def nearest(vectors, kind):
+        table = {"id": list("abc"), "text": list("xyz"), "embedding": pa.array(vectors, kind)}
+        pq.write_table(pa.table(table), path)
+        return command("nearest", path, path, "-k", 2, "--json", "--backend", name)
+
+    result = json.loads(nearest([[0, 0], [3, 4], [3, 5]], kind)[1])
+    assert result["ids"] == [["a", "b"], ["b", "c"], ["c", "b"]]
+    assert result["distances"] == [[0, 5], [0, 1], [0, 1]]
+    for odd in None, [3]:
+        assert "row 2, column 'embedding'" in nearest([[0, 0], odd, [3, 5]], pa.list_(pa.int8()))[2]
+    assert "[1, 1] is nan" in nearest([[0, 0], [3, None], [3, 5]], kind)[2]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from . import coordinates, lists
 from .pace import repays_scanner
 from .source import ENCODING, Source, open_source
-from .table import CELLS, NUMBERS, table_of, tidy
+from .table import CELLS, NUMBERS, VECTORS, Table, table_of, tidy
 
 _SECONDS_PER_CELL = 0.4e-6
 
@@ -34,6 +34,11 @@ def read_matrix(
         table = table_of(source, encoding, choice.columns or ())
         has_header = not table.drop_header_if_data(any)
         columns, id_column = coordinates.choose(table, choice)
+        embeddings = [column for column in table.vector_columns() if column in columns]
+        if len(embeddings) > 1 or (embeddings and choice.columns and len(columns) > 1):
+            raise ValueError(f"{table.name}: name just one column of vectors with --columns")
+        if embeddings:
+            return _read_embedding(table, embeddings[0], id_column)
         wanted = [(column, NUMBERS) for column in columns]
         wanted += [] if id_column is None else [(id_column, CELLS)]
         fast = repays_scanner(table, _SECONDS_PER_CELL * len(columns))
@@ -61,6 +66,18 @@ def read_matrix(
             coordinates.refuse_doubtful(names, rows, table.name)
         left_out = [name for name in table.names if name and name not in names]
         return Vectors(names if has_header else None, rows, ids or None, left_out)
+
+
+def _read_embedding(table: Table, column: int, id_column: int | None) -> Vectors:
+    import numpy as np
+
+    wanted = [(column, VECTORS)] + ([] if id_column is None else [(id_column, CELLS)])
+    batches = [cells for _, cells in table.batches(wanted, False)]
+    if len({cells[0].shape[1] for cells in batches}) != 1:
+        raise ValueError(f"{table.name} has no rows, or vectors of different lengths")
+    ids = [tidy(text) for _, *names in batches for texts in names for text in texts]
+    left_out = [name for name in table.names if name != table.names[column]]
+    return Vectors(None, np.concatenate([cells[0] for cells in batches]), ids or None, left_out)
 
 
 def _load(source: Source) -> Any:

@@ -14,7 +14,7 @@ from refimpl.cells import LAST_EXACT_INTEGER
 
 from . import arrays, arrow, pool
 from .source import Source
-from .table import CELLS, CODED, NUMBERS, ROWS, Batch, Coded, Table, Wanted, tidy
+from .table import CELLS, CODED, NUMBERS, ROWS, STORED, VECTORS, Batch, Coded, Table, Wanted, tidy
 
 BATCH_ROWS = 1 << 18
 
@@ -33,10 +33,21 @@ class ParquetTable(Table):
         kinds = map(innermost, self.schema.types)
         return {column for column, kind in enumerate(kinds) if not is_numeric(kind)}
 
+    def vector_columns(self) -> list[int]:
+        kinds = self.schema.types
+        lists = [c for c, kind in enumerate(kinds) if "list" in str(kind).partition("<")[0]]
+        return [column for column in lists if _are_exact(kinds[column].value_type)]
+
     def is_slow(self, seconds: float, seconds_per_row: float) -> bool:
         return bool(self._file.metadata.num_rows * seconds_per_row > seconds)
 
     def batches(self, wanted: Wanted, fast: bool) -> Iterator[Batch]:
+        for column, kind in wanted:
+            field = self.schema.field(column)
+            is_period = "pandas.period" in f"{field.type} {field.metadata}"
+            if is_period and kind not in (ROWS, STORED):  # it is stored as a bare count
+                problem = f"column {self.names[column]!r} holds pandas periods"
+                raise ValueError(f"{self.name}: {problem}; save it as text, with .astype(str)")
         return pool.in_order(lambda read: self._batch(*read, wanted, fast), self._read(wanted))
 
     def _read(self, wanted: Wanted) -> Iterator[tuple[Any, range]]:
@@ -56,6 +67,8 @@ class ParquetTable(Table):
             with self._explaining(column):
                 if kind == NUMBERS:
                     values = self._numbers(values, lines, column, fast)
+                elif kind == VECTORS:
+                    values = self._vectors(values, lines, column)
                 elif kind == CODED:
                     values = _coded(values)
                 elif kind == CELLS:
@@ -73,6 +86,18 @@ class ParquetTable(Table):
             with suppress(ValueError):  # which is met again below, with its place
                 return _cells(texts).exact_numbers(self.decimal_marks)
         return np.array(self.numbers(texts.to_pylist(), lines, column))
+
+    def _vectors(self, lists: Any, lines: range, column: int) -> Any:
+        from pyarrow.compute import list_value_length
+
+        lengths = arrow.floats(list_value_length(lists))
+        for row in np.flatnonzero((lengths != lengths[0]) | (lengths == 0))[:1]:
+            problem = "the vector is missing, empty, or not as long as the others"
+            raise ValueError(f"{self.place(lines[row], column)}: {problem}")
+        numbers = lists.flatten()
+        if numbers.type == pa.float32() and not numbers.null_count:
+            return arrow.to_numpy(numbers).reshape(len(lists), -1)
+        return arrow.floats(numbers).reshape(len(lists), -1)
 
     @contextmanager
     def _explaining(self, column: int | None = None) -> Iterator[None]:
@@ -104,11 +129,18 @@ def is_numeric(kind: Any) -> bool:
     return any(test(kind) for test in tests)
 
 
+def _are_exact(kind: Any) -> bool:
+    """Whether float64 holds every number of this type."""
+    return pa.types.is_floating(kind) or (pa.types.is_integer(kind) and kind.bit_width < 64)
+
+
 def _texts(values: Any) -> Any:
     """Values as text. Null and NaN are empty, as pandas would write them."""
     if pa.types.is_dictionary(values.type):
         values = values.dictionary_decode()
     cells = values.cast(pa.string())
+    if pa.types.is_temporal(values.type):
+        cells = _as_in_csv(cells, values.type)
     is_gap = (
         np.isnan(arrow.floats(values)) if pa.types.is_floating(values.type) else arrow.nulls(cells)
     )
@@ -117,6 +149,15 @@ def _texts(values: Any) -> Any:
     rows = np.where(is_gap, len(cells), np.arange(len(cells)))
     empty = pa.Array.from_buffers(pa.string(), 1, [None, pa.py_buffer(bytes(8)), pa.py_buffer(b"")])
     return arrow.take(pa.concat_arrays([cells, empty]), rows)
+
+
+def _as_in_csv(times: Any, kind: Any) -> Any:
+    """Arrow pads a time with zeros, even at midnight, and leaves the unit off a duration."""
+    from pyarrow.compute import replace_substring_regex as replaced
+
+    if pa.types.is_duration(kind):
+        return replaced(times, r"(\d)$", rf"\1 {kind.unit}")
+    return replaced(replaced(times, r"\.0+($|[Z+-])", r"\1"), " 00:00:00$", "")
 
 
 def _cells(texts: Any) -> Any:

@@ -117,4 +117,6 @@ def usual_column(table: Table, flag: str, taken: list[str | None]) -> str:
         return found[0]
     reason = f"it could be {' or '.join(map(brief, found))}" if found else ""
     reason = reason or f"the columns are {listed(table.names)}"
+    if not found and any(name in _USUAL_NAMES[flag] for name in taken):
+        reason += ", and the one with a usual name is taken by another flag"
     raise ValueError(f"{table.name}: name the {flag[2:]} column with {flag}; {reason}")

@@ -16,6 +16,13 @@ from ..progress import Progress
 
 _GZIP = b"\x1f\x8b"
 _FORMATS = {b"PAR1\x15": "parquet", b"\x93NUMPY": "npy", b"PK\x03\x04": "zip", b"PK\x05\x06": "zip"}
+_UNREAD_FORMATS = {  # which would otherwise be blamed on their encoding
+    b"ARROW1\0": "a Feather file",
+    b"\xd0\xcf\x11\xe0": "an old Excel workbook",
+    b"\xfd7zXZ": "compressed with xz",
+    b"\x28\xb5\x2f\xfd": "compressed with zstd",
+    **{b"BZh%d1AY&" % level: "compressed with bzip2" for level in range(1, 10)},
+}
 
 
 class Source(NamedTuple):
@@ -63,6 +70,9 @@ def open_source(path: str | os.PathLike[str]) -> Iterator[Source]:
         if stored.peek(2).startswith(_GZIP):
             stream = stack.enter_context(_unzipped(stored, name))
         start = stream.peek(8)[:8]
+        for magic, what in _UNREAD_FORMATS.items():
+            if start.startswith(magic):
+                raise ValueError(f"{name} is {what}; save the table as CSV, .gz or Parquet")
         kind = next((kind for magic, kind in _FORMATS.items() if start.startswith(magic)), "text")
         progress = stack.enter_context(
             Progress(f"reading {name}{'' if size else ', bytes:'}", size)
@@ -102,6 +112,9 @@ def expand(patterns: Sequence[str]) -> list[str]:
     """The files that names and globs stand for. A file that exists is never taken as a glob."""
     paths = []
     for pattern in patterns:
+        if os.path.isdir(pattern):
+            example = os.path.join(pattern, "**", "*.parquet")
+            raise ValueError(f"{pattern} is a directory; name its files, as in '{example}'")
         if os.path.exists(pattern) or not set(pattern) & set("*?["):
             paths.append(pattern)
             continue

@@ -19,6 +19,7 @@ NUMBERS = "numbers"  # floats, NaN where missing: a list, or a NumPy array
 CODED = "coded"  # `Coded`, whose codes are a list, or a NumPy array
 CELLS = "cells"  # text, not yet tidied: a list, or `Cells`
 STORED = "stored"  # as CELLS, but from Parquet an Arrow array of its own type
+VECTORS = "vectors"  # a NumPy matrix, from one of `Table.vector_columns`
 ROWS = "rows"  # whole rows as written, whichever column is named: as CELLS, or a Parquet batch
 
 Wanted = Sequence[tuple[int, str]]  # a column's index, and one of the above
@@ -76,6 +77,10 @@ class Table:
     def text_columns(self) -> set[int]:
         """The columns that plainly hold text rather than numbers."""
         raise NotImplementedError
+
+    def vector_columns(self) -> list[int]:
+        """The columns that hold a list of numbers in each row, such as an embedding."""
+        return []
 
     def formatted_numbers(self) -> dict[int, str]:
         """An example from each column that starts with numbers such as 1,234.5, $5 or 85%."""

@@ -38,16 +38,27 @@ class TextTable(Table):
     def drop_header_if_data(self, enough: Callable[[Iterable[bool]], bool]) -> bool:
         """Number the columns instead, if `enough` (any or all) of the names are numbers."""
         names = self.names[self.names[0] == "" :]
-        if names == tuple(map(str, range(len(names)))):  # pandas' names, or just whole numbers
-            cells = [cell for row in self._first_rows()[:1] for cell in row]
-            if names != self.names or (len(names) > 3 and any("." in cell for cell in cells)):
-                return False
+        is_count = names == tuple(map(str, range(len(names))))
+        if is_count and (names != self.names or self._has_pandas_header()):
+            return False
         if not enough(is_number(name, self.decimal_marks) or is_missing(name) for name in names):
             return False
         self.names = tuple(str(column + 1) for column in range(len(self.names)))
         line = self.layout.header_line
         self.layout = self.layout._replace(names=self.names, header="", first_line=line)
         return True
+
+    def _has_pandas_header(self) -> bool:
+        """Whether a first row of 0, 1, 2 is pandas' names for the columns rather than data."""
+        rows, width = self._first_rows(), len(self.names)
+        cells = [cell.strip() for row in rows for cell in row[:width] if not is_missing(cell)]
+        if not cells or cells[0] == str(width):  # the only row, or the count goes on
+            return False
+        is_unlike_the_rest = not any(cell.lstrip("-").isdigit() for cell in cells)
+        if width == (1 if is_unlike_the_rest else 3):
+            problem = "this could be data, or the header that pandas writes; give the columns names"
+            raise BadLine(self.name, self.layout.header_line, problem)
+        return is_unlike_the_rest or width > 3
 
     def _first_rows(self) -> list[list[str]]:
         return [cells for _, cells, _ in first_rows(self._head, self.layout)]

@@ -30,13 +30,23 @@ _IN_FLAGS = (
 
 
 class Options(NamedTuple):
-    threshold: float | None
+    thresholds: list[float]  # none, one for all the scores, or one for each
     goal: dict[str, Any]  # the criterion, costs and floors that were given
     prevalence: float | None
     level: float
     rounds: int | None
     seed: int
     weights_are: str | None
+
+    def threshold_of(self, model: int) -> float | None:
+        return self.thresholds[model % len(self.thresholds)] if self.thresholds else None
+
+    @property
+    def costs(self) -> tuple[float, float] | None:
+        """Of a false positive and a false negative, if either was given."""
+        if "cost_fp" not in self.goal and "cost_fn" not in self.goal:
+            return None
+        return self.goal.get("cost_fp", 1.0), self.goal.get("cost_fn", 1.0)
 
     @property
     def shared(self) -> dict[str, Any]:
@@ -47,7 +57,14 @@ class Options(NamedTuple):
 
 def add_option_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("where to cut").add_argument
-    add("--threshold", metavar="T", type=float, help="default: 0.5 for probabilities, or Youden's")
+    add(
+        "--threshold",
+        metavar="T",
+        type=float,
+        action="append",
+        default=[],
+        help="one for all, or one for each --score (default: 0.5 for probabilities, or Youden's)",
+    )
     add(
         "--criterion",
         choices=("youden", "f1", "mcc"),
@@ -73,10 +90,10 @@ def options_from(args: Namespace) -> Options:
     goal = {name: getattr(args, name) for name in choosers if getattr(args, name) is not None}
     if args.criterion and {"cost_fp", "cost_fn"} & set(goal):
         raise ValueError("give either --criterion or costs, which choose the cheapest, not both")
-    if args.threshold is not None and goal:
+    if args.threshold and goal:
         chooser = flag(next(iter(goal)))
         raise ValueError(f"give either --threshold or {chooser}, which chooses one, not both")
-    if args.threshold is not None and math.isnan(args.threshold):
+    if any(map(math.isnan, args.threshold)):
         raise ValueError("--threshold must be a number, not nan")
     if args.weights_are and args.weight is None:
         raise ValueError("--weights-are describes the column of --weight, which is not given")
@@ -90,15 +107,20 @@ def options_from(args: Namespace) -> Options:
         args.weights_are,
     )
     with speaking_of_flags():
-        checked_settings((), args.threshold, None, bool(args.weight), **goal, **options.shared)
+        checked_settings(
+            (), options.threshold_of(0), None, bool(args.weight), **goal, **options.shared
+        )
     return options
 
 
 def refuse_idle_flags(options: Options, predictions: Predictions) -> None:
     """A flag that could change nothing is a misunderstanding, so it is not passed over."""
-    for name, value in {"threshold": options.threshold, **options.goal}.items():
+    for name, value in {"threshold": options.threshold_of(0), **options.goal}.items():
         if value is not None and not predictions.scores:
             raise ValueError(f"{flag(name)} is about where to cut a --score, and none is given")
+    if len(options.thresholds) not in (0, 1, len(predictions.scores)):
+        given = f"{len(options.thresholds)} thresholds for {len(predictions.scores)}"
+        raise ValueError(f"give one --threshold, or one for each --score in order, not {given}")
     for name, value in ("prevalence", options.prevalence), ("bootstrap", options.rounds):
         if value is not None and predictions.positive is None:
             raise ValueError(f"{flag(name)} is for two classes, not for many")

@@ -78,7 +78,7 @@ def threshold_rules(findings: Findings) -> str:
     """Where each threshold came from."""
     options = findings.options
     floors = [f"{name[4:]} >= {exact(v)}" for name, v in options.goal.items() if "min_" in name]
-    costs = [exact(options.goal.get(name, 1.0)) for name in ("cost_fp", "cost_fn")]
+    costs = list(map(exact, options.costs or (1.0, 1.0)))
     terms = f" with {' and '.join(floors)}" if floors else ""
     terms += f", at a prevalence of {exact(options.prevalence)}" if options.prevalence else ""
     wording = {
@@ -95,6 +95,9 @@ def threshold_rules(findings: Findings) -> str:
     for model in findings.models:
         if model["score"]:
             by_rule.setdefault(wording[model["threshold_rule"]], []).append(short(model["score"]))
+    if options.costs:
+        paid = [f"{number(m['cost_per_row'])} for {short(name_of(m))}" for m in findings.models]
+        return f"Threshold: {wording['cost']}. Cost per row: {', '.join(paid)}."
     if len(by_rule) == 1:
         return f"Threshold: {next(iter(by_rule))}."
     return " ".join(f"Threshold of {', '.join(who)}: {rule}." for rule, who in by_rule.items())

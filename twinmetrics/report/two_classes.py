@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import combinations
 from typing import Any
 
-from refimpl.counts import RATES
+from refimpl.counts import RATES, Confusion
 from refimpl.errors import brief
 from refimpl.evaluation import Evaluation
 
@@ -18,18 +18,27 @@ _BETWEEN_LABELS = 0.5
 
 
 def pooled_models(data: Predictions, options: Options) -> list[Model]:
-    return [
-        *(_pooled_scores(name, data, options) for name in data.scores),
+    models = [
+        *(_pooled_scores(name, place, data, options) for place, name in enumerate(data.scores)),
         *(_pooled_labels(name, data, options) for name in data.predicted),
     ]
+    if costs := options.costs:
+        for model in models:
+            model["cost_per_row"] = _cost_per_row(model["confusion"], costs, options.prevalence)
+    return models
 
 
-def _pooled_scores(name: str, data: Predictions, options: Options) -> Model:
+def _cost_per_row(counts: Confusion, costs: tuple[float, float], prevalence: float | None) -> float:
+    counts = counts if prevalence is None else counts.at_prevalence(prevalence)
+    return costs[0] * (counts.fp / sum(counts)) + costs[1] * (counts.fn / sum(counts))
+
+
+def _pooled_scores(name: str, place: int, data: Predictions, options: Options) -> Model:
     with speaking_of_flags(f"--score {brief(name)} with {brief(data.positive)} as positive"):
         evaluation = data.backend.evaluate(
             data.truth,
             data.scores[name],
-            options.threshold,
+            options.threshold_of(place),
             sample_weight=data.weights,
             **options.goal,
             **options.shared,
