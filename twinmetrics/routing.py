@@ -35,7 +35,7 @@ def routed(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def from_files(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A `refimpl` function of a path, on the readers that add .gz, Parquet and pyarrow."""
+    """A `refimpl` function of a path, on the readers that add .gz, Parquet and speed."""
 
     @wraps(function)
     def call(*args: Any, **kwargs: Any) -> Any:

@@ -12,7 +12,10 @@ def printable(text: object) -> str:
     >>> print(printable("red\x1b[31m"))
     red\x1b[31m
     """
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+    shown = str(text)
+    if shown.isprintable():
+        return shown
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in shown)
 
 
 def table(rows: Iterable[Sequence[object]], left: int = 1, indent: str = "") -> str:

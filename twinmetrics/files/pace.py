@@ -51,6 +51,8 @@ def choose_pace(table: Table, asked: str, seconds_per_row: float, numba: bool) -
 
 @cache
 def _has_scanner() -> bool:
+    if os.environ.get("NUMBA_DISABLE_JIT", "0") != "0":  # a kernel may be left to compile
+        return False
     try:
         from .cells import Cells
 
