@@ -65,6 +65,13 @@ def test_critical_values_match_scipy(level):
     assert critical_z(level) == pytest.approx(stats.norm.isf((1 - level) / 2), rel=1e-12)
 
 
+def test_models_may_differ_in_the_type_of_their_scores():
+    labels, scores = simulated(500)
+    close = 0.5 + simulated(500, seed=1)[1] * 1e-12  # all alike in float32
+    assert_twins("compare_auc", labels, scores.astype(np.float32), close)
+    assert_twins("compare_auc", labels, close, scores.astype(np.float32))
+
+
 def test_wald_is_cut_at_one(backend):
     interval = backend.auc_interval(LABELS, SCORES, method="wald")
     assert interval == pytest.approx((0.90625, 0.6882636579781537, 1.0), rel=1e-12)

@@ -42,10 +42,10 @@ def paired_moments(
     """Each sort carries along what the next step needs, so no row is ever looked up."""
     positives = int(np.count_nonzero(flags))
     sizes = positives, len(flags) - positives
-    flags, carried, won_a = _pairs_won(
-        flags, scores_a, scores_b.astype(float, copy=False), sizes[1]
-    )
-    scores_b = carried.astype(scores_b.dtype, copy=False)
+    dtype = np.result_type(scores_a, scores_b)  # each kind of score would compile its own sort
+    scores_a, carried = scores_a.astype(dtype, copy=False), scores_b.astype(float, copy=False)
+    flags, carried, won_a = _pairs_won(flags, scores_a, carried, sizes[1])
+    scores_b = carried.astype(dtype, copy=False)
     flags, won_a, won_b = _pairs_won(flags, scores_b, won_a, sizes[1])
 
     def sums(means: tuple[float, ...], power: int) -> list[float]:

@@ -24,6 +24,7 @@ def condense(batches: list[Any]) -> tuple[Array, Array, Array]:
     flags, scores, weights = joined(batches)
     if not len(flags):
         return flags, scores, np.empty(0)
+    weights = np.ones(len(flags)) if weights is None else weights
     pieces = sort_pieces(deal(flags, scores, weights), _condensed)
     ends = np.cumsum([0, *(len(piece.keys) for piece in pieces)]).tolist()
     flags, scores, totals = (np.empty(ends[-1], kind) for kind in (bool, scores.dtype, float))
@@ -38,9 +39,9 @@ def condense(batches: list[Any]) -> tuple[Array, Array, Array]:
 
 
 def _condensed(piece: Piece) -> Piece:
-    weights = np.ones(len(piece.keys)) if piece.payload is None else piece.payload
-    rows = _add_up(piece.keys, weights)
-    return Piece(piece.keys[:rows], weights[:rows], piece.is_negative)
+    keys, weights, is_negative = piece
+    rows = _add_up(keys, weights)
+    return Piece(keys[:rows], weights[:rows], is_negative)  # type: ignore[index]
 
 
 @kernel
