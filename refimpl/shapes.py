@@ -95,12 +95,7 @@ def shapes_differ(a: Vector | Matrix, b: Vector | Matrix) -> ValueError:
 
 def two_matrices(a: Any, a_name: str, b: Any, b_name: str, kernels: Kernels) -> tuple[Any, Any]:
     """Two converted matrices whose columns correspond."""
-    a_columns, b_columns = _column_names(a), _column_names(b)
-    if a_columns != b_columns and sorted(a_columns) == sorted(b_columns):
-        raise ValueError(
-            f"{a_name} and {b_name} have the same columns in different orders: "
-            "coordinates are compared by position, so select the columns in one order"
-        )
+    require_same_order(a, a_name, b, b_name)
     a, b = kernels.matrices.matrix(a, a_name), kernels.matrices.matrix(b, b_name)
     a_width, b_width = shape_of(a)[1], shape_of(b)[1]
     if a_width != b_width:
@@ -111,10 +106,22 @@ def two_matrices(a: Any, a_name: str, b: Any, b_name: str, kernels: Kernels) -> 
     return a, b
 
 
+def require_same_order(a: Any, a_name: str, b: Any, b_name: str) -> None:
+    """The columns that two tables share must come in one order."""
+    if not (hasattr(type(a), "columns") and hasattr(type(b), "columns")):
+        return
+    a_columns, b_columns = _column_names(a), _column_names(b)
+    shared = set(a_columns) & set(b_columns)
+    if [x for x in a_columns if x in shared] != [x for x in b_columns if x in shared]:
+        raise ValueError(
+            f"{a_name} and {b_name} have the same columns in different orders: "
+            "coordinates are compared by position, so select the columns in one order"
+        )
+
+
 def _column_names(table: Any) -> list[str]:
-    if not hasattr(table, "columns"):
-        return []
-    return list(map(str, table.column_names if _is_arrow(table) else table.columns))
+    names = table.column_names if _is_arrow(table) else table.columns
+    return list(dict.fromkeys(map(str, names)))
 
 
 def _is_arrow(table: Any) -> bool:

@@ -63,7 +63,8 @@ def is_nested(element: Any) -> bool:
         return False
     if hasattr(element, "ndim"):
         return element.ndim > 0
-    return isinstance(element, Sequence) or hasattr(element, "__array__")
+    is_array = hasattr(element, "__array__") or hasattr(element, "typecode")
+    return is_array or isinstance(element, Sequence)
 
 
 def as_column(values: Any, name: str) -> list[Any]:

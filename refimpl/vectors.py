@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from . import kernels as reference
 from .metric import checked_power
-from .shapes import Matrix, Vector, shape_of, shapes_differ
+from .shapes import Matrix, Vector, require_same_order, shape_of, shapes_differ
 from .values import Kernels, as_setting
 
 
@@ -14,6 +14,7 @@ def add(a: Vector | Matrix, b: Vector | Matrix, *, kernels: Kernels = reference)
     >>> add([1, 2], [10, 20])
     [11.0, 22.0]
     """
+    require_same_order(a, "a", b, "b")
     a, b = kernels.matrices.vector_or_matrix(a, "a"), kernels.matrices.vector_or_matrix(b, "b")
     if shape_of(a) != shape_of(b):
         raise shapes_differ(a, b)

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fastpath
+from fastpath.kernels import matrices
 from refimpl.errors import BadValue
 
 from .layouts import LAYOUTS
@@ -128,8 +129,17 @@ def test_refusals(name, args, words):
 
 
 @pytest.mark.parametrize("table", [pd.DataFrame, pl.DataFrame, pa.table])
-def test_a_table_does_not_round_its_integers(table):
+@pytest.mark.parametrize("quickly_scanned", [0, 100])
+def test_a_table_does_not_round_its_integers(table, quickly_scanned, monkeypatch):
+    monkeypatch.setattr(matrices, "_QUICKLY_SCANNED", quickly_scanned)
     error = assert_twins("transpose", table({"x": [0.5, 1.5], "time": [0, 2**60 + 1]}))
     assert (type(error), error.position) == (BadValue, (1, 1))
     exact = assert_twins("transpose", table({"x": [0.5, 1e300], "n": [0, 2]}))
     assert exact == [[0.5, 1e300], [0, 2]]
+
+
+@pytest.mark.parametrize("table", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_tables_are_not_added_across_their_columns(table):
+    a = table({"x": [1.0], "y": [5.0], "z": [0.0]})
+    assert "different orders" in str(assert_twins("add", a, table({"y": [5], "x": [1], "Z": [0]})))
+    assert assert_twins("add", a, table({"y": [1], "z": [2], "w": [3]})) == [[2, 7, 3]]

@@ -26,6 +26,7 @@ from ..jit import Array, kernel
 from ..layout import in_memory_order, slabs
 
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
+_QUICKLY_SCANNED = 1 << 17  # cells that take about as long as asking a table for its types
 _ALWAYS_EXACT = frozenset(map(np.dtype, "?bBhHiIfd"))
 
 
@@ -70,7 +71,7 @@ def _numbers(values: Any, name: str) -> Array | None:
     if array is None or not array.size:
         return None
     is_table = array.ndim == 2 and hasattr(values, "columns")
-    if is_table and array.dtype == _FLOAT64 and _may_hold_rounded_integers(array):
+    if is_table and array.dtype == _FLOAT64 and _may_hold_rounded_integers(values, array):
         for j in np.flatnonzero((abs(array) >= LAST_EXACT_INTEGER).any(axis=0)).tolist():
             require_exact_column(values, name, j)
     if array.dtype.kind == "f":
@@ -78,11 +79,16 @@ def _numbers(values: Any, name: str) -> Array | None:
     return array if are_exact_integers(array) else None
 
 
-def _may_hold_rounded_integers(table: Array) -> bool:
+def _may_hold_rounded_integers(table: Any, cells: Array) -> bool:
+    if cells.size > _QUICKLY_SCANNED:
+        dtypes = table.schema.types if hasattr(table, "column_names") else table.dtypes
+        if {str(dtype).lower() for dtype in set(dtypes)} <= {"float32", "float64", "double"}:
+            return False
+
     def has_large(slab: Array) -> bool:
         return _has_large(packed(slab.ravel("K"), _FLOAT64))
 
-    return any(threads.run_all(has_large, slabs(in_memory_order(table), threads.ROWS_PER_PIECE)))
+    return any(threads.run_all(has_large, slabs(in_memory_order(cells), threads.ROWS_PER_PIECE)))
 
 
 @kernel
