@@ -34,6 +34,7 @@ def kernel(
     compiled = numba.njit(
         nogil=not keep_gil,
         error_model="numpy",
+        no_cfunc_wrapper=True,  # which only takes time to compile
         fastmath={"reassoc", "contract"} if reassociate else False,
         inline="always" if inline else "never",
     )(function)

@@ -13,7 +13,7 @@ from .curves import require_classes, require_positives
 from .delong import require_two_of_each
 from .percentiles import Clusters, guarded_interval, percentile_interval
 from .ratios import as_whole
-from .values import Column, Kernels, Label, as_setting
+from .values import Column, Kernels, Label, as_threshold
 
 AREAS = ("roc_auc", "average_precision")
 _MOST_COUNTED_ROWS = 100_000_000
@@ -51,7 +51,7 @@ def bootstrap(
     require_choice(method, "method", ("guarded", "percentile"))
     if (threshold is None) != (metric in AREAS):
         raise ValueError(f"{metric} {'needs a' if threshold is None else 'takes no'} threshold")
-    cut = math.inf if threshold is None else as_setting(threshold, "threshold")
+    cut = math.inf if threshold is None else as_threshold(threshold)
     plan = checked_plan(rounds, seed, level, weights_are, sample_weight is not None)
     flags, scores, weights = scored_rows(y_true, y_score, pos_label, sample_weight, kernels)
     clusters = None

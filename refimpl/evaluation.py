@@ -16,7 +16,7 @@ from .goals import Goal, checked_goal
 from .grouping import cut_by_group
 from .normal import critical_z
 from .thresholds import choose_threshold
-from .values import Column, Kernels, Label, as_setting, plain
+from .values import Column, Kernels, Label, as_threshold, plain
 
 CURVE_MARKS = 600
 
@@ -49,6 +49,18 @@ class Evaluation(NamedTuple):
     rows: int
     positive: Label
     curve: Points | None
+
+    def __repr__(self) -> str:
+        """A line for each field. Rates and their intervals would make one line far too long."""
+        lines = []
+        for name, value in zip(self._fields, self):
+            shown = repr(value)
+            if isinstance(value, dict) and len(value) > 1:
+                shown = (
+                    "{" + "".join(f"\n        {k!r}: {v!r}," for k, v in value.items()) + "\n    }"
+                )
+            lines.append(f"    {name}={shown},\n")
+        return f"Evaluation(\n{''.join(lines)})"
 
 
 class Settings(NamedTuple):
@@ -139,7 +151,7 @@ def evaluate_groups(
     >>> by_site["east"].roc_auc, by_site["west"].undefined["roc_auc"]
     (1.0, 'no row is negative')
     """
-    threshold = as_setting(threshold, "threshold")
+    threshold = as_threshold(threshold)
     settings = checked_settings(
         y_score,
         threshold,
@@ -192,7 +204,7 @@ def checked_settings(
         raise ValueError("give either a threshold, or a criterion, costs or floors, not both")
     name = getattr(y_score, "name", None)
     return Settings(
-        None if threshold is None else as_setting(threshold, "threshold"),
+        None if threshold is None else as_threshold(threshold),
         checked_goal(
             criterion or "youden",
             cost_fp,

@@ -125,3 +125,9 @@ def test_groups_are_evaluated_apart(backend):
     assert math.isnan(by_group["sure"].roc_auc)
     assert by_group["sure"].undefined["roc_auc"] == "no row is negative"
     assert by_group["sure"].rates["recall"] == 1
+
+
+def test_an_evaluation_prints_in_short_lines(backend):
+    lines = repr(backend.evaluate([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])).splitlines()
+    assert {"    roc_auc=0.75,", "        'recall': 0.5,"} <= set(lines)
+    assert max(map(len, lines)) < 80

@@ -8,6 +8,9 @@ from refimpl.kernels.calibration import TIE
 
 from .. import threads
 from ..jit import Array, kernel
+from ..ranking.buckets import deal
+from ..ranking.keys import unpack
+from ..ranking.ordering import Piece, sort_pieces
 from ..totals import totals
 
 _BLOCK = 1024
@@ -16,12 +19,25 @@ _FEW_EDGES = 200  # up to here, comparing with every edge in vectors beats a bin
 
 def quantile_edges(scores: Array, bins: int, weights: Array | None) -> list[float]:
     edges = np.arange(1, bins)
-    if weights is None:
-        return np.sort(scores)[(len(scores) - 1) * edges // bins].tolist()
-    order = scores.argsort()
-    total, lightest = weights.sum(), weights.min(where=weights > 0, initial=np.inf)
+    ordered, moved = _in_rising_order(scores, weights)
+    if moved is None:
+        return ordered[(len(scores) - 1) * edges // bins].tolist()
+    total, lightest = moved.sum(), moved.min(where=moved > 0, initial=np.inf)
     ranks = (total - lightest) * (edges / bins) + total * TIE
-    return scores[order[weights[order].cumsum().searchsorted(ranks, "right")]].tolist()
+    return ordered[moved.cumsum().searchsorted(ranks, "right")].tolist()
+
+
+def _in_rising_order(scores: Array, weights: Array | None) -> tuple[Array, Array | None]:
+    """By the sweep's sort, which moves weights along, uses every core and hears Ctrl-C."""
+
+    def scores_of(piece: Piece) -> Array:
+        values = np.empty(len(piece.keys), scores.dtype)
+        unpack(piece.keys, piece.is_negative, np.empty(len(values), np.bool_), values)
+        return values
+
+    dealt = deal(np.zeros(len(scores), np.bool_), scores, weights)
+    falling = np.concatenate(sort_pieces(dealt, scores_of))
+    return falling[::-1], None if dealt.payload is None else dealt.payload[::-1]
 
 
 def bin_means(
