@@ -112,7 +112,8 @@ POLARS_DS = script(
 
 def counting(name, players, flags, polars_query, sql):
     duckdb = (
-        f"import duckdb; print(duckdb.sql({sql!r}.replace('FILE', repr(path))).fetchall()[0][0])"
+        "import duckdb; duckdb.sql('SET enable_progress_bar = false');"
+        f"print(duckdb.sql({sql!r}.replace('FILE', repr(path))).fetchall()[0][0])"
     )
     return Race(
         f"count command, 10M rows, {name}",
