@@ -18,6 +18,7 @@ from refimpl.values import Label, as_labels
 
 from . import threads
 from .jit import Array, kernel
+from .objects import numbered_strings
 
 Factors = tuple[Array, list[Label]]  # a code for each row, and the label that each code means
 
@@ -41,23 +42,7 @@ def factorize_array(array: Array) -> Factors | None:
 def factorize_objects(array: Array) -> Factors | None:
     """Factors of a vector of objects: by address if few are shared by many rows, else as text."""
     is_shared = array.dtype.kind == "O" and len(set(map(id, array[:64]))) <= 32
-    return (factorize_array(array) if is_shared else None) or _factorize_strings(array)
-
-
-def _factorize_strings(array: Array) -> Factors | None:
-    def piece(span: slice) -> tuple[Array, Array, Callable[[Array], list[Any]]]:
-        rows = array[span].tolist()
-        rows.append("")  # so that the last row ends in a NUL too
-        text = np.frombuffer("\0".join(rows).encode(), np.uint8)
-        bounds = np.flatnonzero(np.concatenate(([True], text == 0)))
-        if len(bounds) != len(rows):
-            raise ValueError("a label has a NUL of its own")
-        return text, bounds, lambda firsts: [rows[row] for row in firsts]
-
-    try:
-        return _factorize(len(array), piece)
-    except (TypeError, ValueError):  # not all of it is plain text
-        return None
+    return (factorize_array(array) if is_shared else None) or numbered_strings(array)
 
 
 def factorize_arrow_text(column: Any, offset_type: type) -> Factors | None:

@@ -1,4 +1,4 @@
-"""Read an array of Python objects, such as a table of mixed columns gives, in one checked pass.
+"""Read an array of Python objects, such as pandas often holds, in one checked pass.
 
 NumPy's own conversion would also accept text and None, and round large integers.
 """
@@ -10,6 +10,7 @@ from numba.types import ExternalFunction, float64, intp, void
 
 from refimpl.shapes import LAST_EXACT_INTEGER
 
+from . import threads
 from .jit import Array, kernel
 
 # Python's stable C interface. An object is passed as its address.
@@ -17,6 +18,7 @@ _type_of = ExternalFunction("PyObject_Type", intp(intp))
 _release = ExternalFunction("Py_DecRef", void(intp))
 _value_of_float = ExternalFunction("PyFloat_AsDouble", float64(intp))
 _value_of_int = ExternalFunction("PyLong_AsDouble", float64(intp))
+_entry_of = ExternalFunction("PyDict_GetItem", intp(intp, intp))
 _pending_error = ExternalFunction("PyErr_Occurred", intp())
 _clear_error = ExternalFunction("PyErr_Clear", void())
 
@@ -29,8 +31,13 @@ def unboxed(objects: Array) -> Array | None:
         return _stacked(objects.tolist())
     objects = objects if objects.flags.forc else objects.copy()
     floats = np.empty_like(objects, np.float64)
-    addresses = np.frombuffer(objects.ravel("K").data, np.intp)
-    return floats if _unbox(addresses, floats.ravel("K"), _FLOAT_TYPES, _INT_TYPES) else None
+    are_numbers = _unbox(_addresses(objects), floats.ravel("K"), _FLOAT_TYPES, _INT_TYPES)
+    return floats if are_numbers else None
+
+
+def _addresses(objects: Array) -> Array:
+    """A view of a contiguous array, which keeps it alive."""
+    return np.frombuffer(objects.ravel("K").data, np.intp)
 
 
 def _stacked(rows: list[Array]) -> Array | None:
@@ -60,3 +67,32 @@ def _unbox(
         else:
             return False
     return True
+
+
+def numbered_strings(array: Array) -> tuple[Array, list[str]] | None:
+    """A code for each row of a vector, and the text of each code. None unless all are `str`."""
+    objects = np.ascontiguousarray(array, object)
+    addresses, codes = _addresses(objects), np.empty(len(objects), np.int32)
+    known: dict[str, int] = {}
+    for span in threads.spans(len(objects)):
+        row = span.start
+        while (row := _look_up(addresses, row, span.stop, id(known), id(str), codes)) < span.stop:
+            if type(objects[row]) is not str:
+                return None
+            known[objects[row]] = len(known)
+    return codes, list(known)
+
+
+@kernel(keep_gil=True)
+def _look_up(addresses: Array, start: int, stop: int, known: int, text: int, codes: Array) -> int:
+    """Code the rows until one is not in the dict. Only `str` is hashed, which runs no Python."""
+    for row in range(start, stop):
+        if not addresses[row]:
+            return row
+        kind = _type_of(addresses[row])
+        _release(kind)
+        code = _entry_of(known, addresses[row]) if kind == text else 0
+        if not code:
+            return row
+        codes[row] = _value_of_int(code)
+    return stop
