@@ -26,7 +26,7 @@ from ..jit import Array, kernel
 from ..layout import in_memory_order, slabs
 
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
-_QUICKLY_SCANNED = 1 << 17  # cells that take about as long as asking a table for its types
+_QUICKLY_SCANNED = 1 << 15  # cells that take about as long as asking a table for its types
 _ALWAYS_EXACT = frozenset(map(np.dtype, "?bBhHiIfd"))
 
 
