@@ -77,11 +77,13 @@ def converts_as_it_is(values: Any) -> bool:
 def _from_pandas_table(table: Any) -> Array:
     """pandas would make a Python object of each cell, if columns are nullable or some are bool."""
     if len(table) >= _LONG_TABLE:
-        dtypes = set(table.dtypes.tolist())
-        if len(dtypes) > 1 or not all(isinstance(dtype, np.dtype) for dtype in dtypes):
+        kinds = {
+            it.kind if isinstance(it, np.dtype) else "nullable" for it in set(table.dtypes.tolist())
+        }
+        if "nullable" in kinds or ("b" in kinds and len(kinds) > 1):
             columns = [float_array(column) for _, column in table.items()]
-            if all(column is not None for column in columns):
-                return np.array(columns).T
+            if all(column is not None and column.ndim == 1 for column in columns):
+                return np.array(columns, np.float64).T
     return table.values
 
 

@@ -77,11 +77,5 @@ class Browser:
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
 
-    def screenshot(self):
-        width, height = self.run("[innerWidth, document.documentElement.scrollHeight]")
-        whole = {"x": 0, "y": 0, "width": width, "height": height, "scale": 1}
-        picture = self.call("Page.captureScreenshot", clip=whole, captureBeyondViewport=True)
-        return base64.b64decode(picture["data"])
-
     def printed(self):
         return base64.b64decode(self.call("Page.printToPDF")["data"])

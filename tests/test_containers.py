@@ -72,6 +72,18 @@ def test_a_table_of_unlike_columns(rows, dtype, last):
         assert fastpath.transpose(table)[:, -1].tolist() == [(rows - 1) / 2, 1]
 
 
+@pytest.mark.parametrize("dtype", ["int8", "bool", "Float32"])
+def test_the_type_of_a_result_does_not_depend_on_the_length_of_a_table(dtype):
+    table = pd.DataFrame({"a": np.ones(300, "f4"), "b": pd.Series([1] * 300).astype(dtype)})
+    short, long = (fastpath.paired_distances(rows, rows) for rows in (table[:3], table))
+    assert short.dtype == long.dtype
+
+
+def test_a_long_table_with_a_column_of_vectors_is_refused():
+    table = pd.DataFrame({"flag": [True] * 300, "vector": [np.ones(2)] * 300})
+    assert "x[0, 1]" in str(assert_twins("norm", table))
+
+
 ROWS = [[1.0, 2.0], [3.0, 4.5]]
 COLUMNS_OF_VECTORS = {
     "pandas": lambda rows: pd.Series([np.array(row) for row in rows]),

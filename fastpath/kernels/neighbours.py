@@ -35,7 +35,7 @@ def nearest(queries: Array, points: Array, k: int, p: float) -> tuple[Array, Arr
             stop_at_nan(rows)
             zeros = np.flatnonzero(~rows.any(axis=1)) if type(formula) is Cosine else _NO_ROWS
             if len(zeros):  # no point could be ruled out for them, so a direction stands in
-                rows = packed(np.where(rows.any(axis=1)[:, None], rows, 1), dtype)
+                rows = packed(np.where(rows.any(axis=1, keepdims=True), rows, 1), dtype)
             heaps.drain(find(rows, k, formula), indices[batch], distances[batch].view(np.int64))
             if len(zeros):
                 indices[batch][zeros], distances[batch][zeros] = np.arange(k), np.nan
