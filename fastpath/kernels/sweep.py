@@ -83,13 +83,14 @@ def mean_precision(ranking: Ranking) -> float:
 def _precisions(tp: Array, fp: Array, up: float) -> float:
     total = 0.0
     for i in range(len(tp) - 1):
-        total += _scaled(tp[i + 1], -tp[i], up) * _precision(tp[i + 1], fp[i + 1])
+        total += _gain_times_precision(tp[i], tp[i + 1], fp[i + 1], up)
     return total
 
 
 @kernel
-def _precision(tp: float, fp: float) -> float:
-    return tp / (tp + fp)
+def _gain_times_precision(tp_before: float, tp: float, fp: float, up: float) -> float:
+    """Apart from its loop, where LLVM may divide last, after a tiny product has vanished."""
+    return (tp - tp_before) * up * (tp / (tp + fp))
 
 
 def roc_points(ranking: Ranking) -> tuple[Array, Array, Array]:
