@@ -19,7 +19,8 @@ from twinmetrics.workloads import Sample, prepare
 started = time.process_time()
 import fastpath
 imported = time.process_time()
-call = prepare(sys.argv[1], Sample(int(sys.argv[2])), fastpath)
+sample = Sample(int(sys.argv[2]))  # owns the file that some calls read
+call = prepare(sys.argv[1], sample, fastpath)
 prepared = time.process_time()
 call()
 called = time.process_time()
