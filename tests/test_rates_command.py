@@ -32,7 +32,7 @@ def test_text_names_both_axes_and_gives_intervals(command):
 def test_another_prevalence(command):
     words = rates(99, 1, 1, 99, "--prevalence", 0.0001)
     assert line_of("precision", command(*words)[1]) == ["0.9900", "0.0098"]
-    assert line_of("npv", command(*words)[1]) == ["0.9900", "0.9999990"]
+    assert line_of("npv", command(*words)[1]) == ["0.9900", "0.999999"]
     report = json.loads(command(*words, "--json")[1])
     assert report["rates"]["precision"] == pytest.approx(1 / 102)
     assert report["observed_rates"]["precision"] == 0.99

@@ -8,7 +8,6 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any
 
 from . import __version__
 from .terminal import printable
@@ -63,20 +62,9 @@ def _parser(words: list[str]) -> argparse.ArgumentParser:
         subparser = subparsers.add_parser(name, help=summary, description=summary)
         if words[:1] == [name]:  # importing the others would only slow the start
             command = import_module(f"twinmetrics.commands.{name}")
-            subparser.register("action", None, _Store)
             command.add_arguments(subparser)
             subparser.set_defaults(run=command.run)
     return parser
-
-
-class _Store(argparse.Action):
-    """argparse keeps the last of a repeated flag, which would drop a column in silence."""
-
-    def __call__(self, parser: Any, args: Any, value: Any, flag: str | None = None) -> None:
-        earlier = getattr(args, self.dest)
-        if self.metavar in ("COL", "A,B,C") and earlier not in (None, value):
-            raise ValueError(f"{flag} can be given only once, not for {earlier!r} and {value!r}")
-        setattr(args, self.dest, value)
 
 
 def _fail(message: str) -> int:

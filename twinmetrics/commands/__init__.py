@@ -2,9 +2,20 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser
+from argparse import Action, ArgumentParser
+from typing import Any
 
 from ..backends import BACKENDS
+
+
+class Once(Action):
+    """For a flag that names columns. argparse would keep the last, and drop others in silence."""
+
+    def __call__(self, parser: Any, args: Any, value: Any, flag: str | None = None) -> None:
+        earlier = getattr(args, self.dest)
+        if earlier not in (None, value):
+            raise ValueError(f"{flag} can be given only once, not for {earlier!r} and {value!r}")
+        setattr(args, self.dest, value)
 
 
 def add_json_flag(parser: ArgumentParser) -> None:

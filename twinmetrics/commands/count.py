@@ -13,13 +13,15 @@ from ..files.source import add_file_arguments
 from ..files.table import open_table
 from ..json_text import to_json
 from ..terminal import printable, table
-from . import add_backend_flag, add_json_flag
+from . import Once, add_backend_flag, add_json_flag
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_file_arguments(parser, "CSV, .gz, Parquet or -")
-    parser.add_argument("--distinct", metavar="COL", required=True, help="the column to count")
-    parser.add_argument("--by", metavar="COL", help="count within each group of rows")
+    parser.add_argument(
+        "--distinct", metavar="COL", action=Once, required=True, help="the column to count"
+    )
+    parser.add_argument("--by", metavar="COL", action=Once, help="count within each group of rows")
     parser.add_argument(
         "--where",
         metavar="COL=V",

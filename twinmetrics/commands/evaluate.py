@@ -64,9 +64,8 @@ def run(args: Namespace, load: Callable[[Namespace], Predictions] = predictions.
 
         print(as_text(findings))
     failures = [check for check in findings.checks if not check["met"]]
-    if (
-        args.json or args.html == "-" or not sys.stdout.isatty()
-    ):  # otherwise the report has just said so
+    is_report_on_screen = not args.json and args.html != "-" and sys.stdout.isatty()
+    if not is_report_on_screen:
         for check in failures:
             print(f"twinmetrics: {printable(verdict(check))}", file=sys.stderr)
     return 1 if failures else 0

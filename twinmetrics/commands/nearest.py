@@ -27,7 +27,7 @@ from ..files.table import BadCell
 from ..json_text import to_json
 from ..progress import Progress
 from ..terminal import printable
-from . import add_backend_flag, add_json_flag
+from . import Once, add_backend_flag, add_json_flag
 
 _SECONDS_PER_PAIR, _SECONDS_PER_COORDINATE = 3e-6, 0.4e-6  # in the reference
 _LARGE_BYTES = 1 << 20  # of vectors, which the reference is slow to search even a few times
@@ -42,10 +42,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-k", type=int, required=True, help="how many neighbours for each query")
     parser.add_argument("--metric", choices=METRICS, help="euclidean by default")
     parser.add_argument("-p", "--p", type=float, help="the power for minkowski, from 1 to inf")
-    parser.add_argument("--id", metavar="COL", help="the column that names each row")
+    parser.add_argument("--id", metavar="COL", action=Once, help="the column that names each row")
     which = parser.add_mutually_exclusive_group()
     which.add_argument(
-        "--columns", metavar="A,B,C", help="the coordinates; by default, all but identifiers"
+        "--columns",
+        metavar="A,B,C",
+        action=Once,
+        help="the coordinates; by default, all but identifiers",
     )
     which.add_argument(
         "--all-columns", action="store_true", help="keep even those that look like identifiers"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
@@ -12,6 +11,7 @@ from refimpl.counts import FREE_OF_PREVALENCE, PROPORTIONS, RATES
 
 from ..json_text import to_json
 from ..terminal import table
+from ..wording import number
 from . import add_backend_flag, add_json_flag
 
 _COUNTS = {
@@ -83,22 +83,11 @@ def _text(report: dict[str, Any]) -> str:
     if report["prevalence"] is not None:
         moved = f"at prevalence {report['prevalence']:g}"
         columns = {"observed": report["observed_rates"], moved: report["rates"]}
-    rows = [("rate", *columns), *((r, *(_number(c[r]) for c in columns.values())) for r in RATES)]
-    notes = {rate: " to ".join(map(_number, ends)) for rate, ends in report["intervals"].items()}
+    rows = [("rate", *columns), *((r, *(number(c[r]) for c in columns.values())) for r in RATES)]
+    notes = {rate: " to ".join(map(number, ends)) for rate, ends in report["intervals"].items()}
     notes.update(report["undefined"], rate="95% interval" if report["intervals"] else "")
     lines = (
         f"{line}  {notes.get(row[0], '')}".rstrip()
         for row, line in zip(rows, table(rows).splitlines())
     )
     return "\n".join([table(counts), "", *lines])
-
-
-def _number(value: float) -> str:
-    """Four decimals, or more digits where those would round a rate to 0 or to 1."""
-    if math.isnan(value):
-        return "undefined"
-    if 0 < abs(value) < 0.001 or abs(value) >= 1e6:
-        return f"{value:.3g}"
-    if 0 < 1 - value < 0.0001:
-        return f"{value:.{1 - math.floor(math.log10(1 - value))}f}"
-    return f"{value:.4f}"

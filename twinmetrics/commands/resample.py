@@ -19,7 +19,7 @@ from ..files.table import table_of
 from ..files.text_table import TextTable
 from ..json_text import to_json
 from ..terminal import printable, table
-from . import add_backend_flag, add_json_flag
+from . import Once, add_backend_flag, add_json_flag
 
 _SECONDS_PER_ROW = 2.5e-6
 _ROWS_PER_WRITE = 1 << 16
@@ -28,7 +28,7 @@ _ROWS_PER_WRITE = 1 << 16
 def add_arguments(parser: ArgumentParser) -> None:
     add_file_arguments(parser, "CSV, .gz, Parquet or -")
     add = parser.add_argument
-    add("--label", metavar="COL", help="the column of classes")
+    add("--label", metavar="COL", action=Once, help="the column of classes")
     add(
         "--method",
         choices=("over", "under"),

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from refimpl.cells import is_number, to_number, without_point_zero
+from refimpl.classes import LISTED_LABELS
 from refimpl.errors import brief
 from refimpl.layout import listed, matching_columns
 from refimpl.multiclass import MOST_CLASSES
@@ -14,7 +15,6 @@ from refimpl.multiclass import MOST_CLASSES
 from .plan import Plan
 from .table import Place
 
-_LISTED_LABELS = 10
 _IMPLIED = (  # positive, negative
     *(("1", "0"), ("1", "-1"), ("true", "false"), ("yes", "no"), ("y", "n")),
     *(("pos", "neg"), ("positive", "negative")),
@@ -45,7 +45,7 @@ def merge_seen(parts: Iterable[Seen]) -> Seen:
 
 def is_hopeless(plan: Plan, seen: Seen) -> bool:
     """Whether there are so many labels already that reading on would only waste time."""
-    most = 10 * _LISTED_LABELS if _must_be_binary(plan) else 2 * MOST_CLASSES
+    most = 10 * LISTED_LABELS if _must_be_binary(plan) else 2 * MOST_CLASSES
     return any(
         len(places) > most and len(set(map(_folded, places))) > most for places in seen.values()
     )
@@ -89,8 +89,8 @@ def _refuse_unrelated_predictions(plan: Plan, seen: Seen, spelling: dict[str, st
         predicted = [spelling[label] for label in seen[column]]
         if set(true).isdisjoint(predicted):
             raise ValueError(
-                f"column {brief(column)} predicts {listed(predicted, _LISTED_LABELS)}, but the "
-                f"true labels are {listed(true, _LISTED_LABELS)}; spell the classes alike"
+                f"column {brief(column)} predicts {listed(predicted, LISTED_LABELS)}, but the "
+                f"true labels are {listed(true, LISTED_LABELS)}; spell the classes alike"
             )
 
 
@@ -130,7 +130,7 @@ def _two_classes(asked: str | None, places: dict[str, Place], sizes: Sizes) -> C
     key = _exact if asked is not None and len(exact) == 2 and _exact(asked) in exact else _folded
     spelling = _spellings(places, key)
     classes = {key(label): label for label in spelling.values()}
-    found = listed(list(classes.values()), _LISTED_LABELS)
+    found = listed(list(classes.values()), LISTED_LABELS)
 
     pairs = [pair for pair in _IMPLIED if asked is None or key(asked) in pair]
     pair = max(pairs, key=lambda pair: len(classes.keys() & pair), default=("", ""))
@@ -201,5 +201,5 @@ def _match_columns(
     label = min(failures, key=len)[0]
     raise ValueError(
         f"{places[label]}: no column of --class-scores is named after the label {brief(label)} "
-        f"(the columns are {listed(columns)}; the labels are {listed(classes, _LISTED_LABELS)})"
+        f"(the columns are {listed(columns)}; the labels are {listed(classes, LISTED_LABELS)})"
     )

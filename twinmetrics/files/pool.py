@@ -13,12 +13,18 @@ Result = TypeVar("Result")
 _MOST_THREADS = 8  # more would only wait for the thread that cuts the blocks
 
 
+def thread_count() -> int:
+    """What `fastpath.threads` gives. Importing that would start numba."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    return max(1, min(cores, int(os.environ.get("NUMBA_NUM_THREADS") or cores)))
+
+
 def in_order(
     work: Callable[[Item], Result], items: Iterable[Item], most_threads: int = _MOST_THREADS
 ) -> Iterator[Result]:
     """`map(work, items)`, never far ahead of the caller."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    threads = min(len(affinity(0)) if affinity else os.cpu_count() or 1, most_threads)
+    threads = min(thread_count(), most_threads)
     try:
         from concurrent.futures import ThreadPoolExecutor
 

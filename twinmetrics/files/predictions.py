@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 from types import ModuleType
 from typing import Any
 
-from ..commands import add_backend_flag
+from ..commands import Once, add_backend_flag
 from ..predictions import Predictions
 from .classes import Classes, decide_classes
 from .pace import choose_pace
@@ -24,13 +24,18 @@ from .table import open_table
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="CSV, .gz, Parquet or -; several are one table")
-    add("--label", metavar="COL", help="the true labels")
+    add("--label", metavar="COL", action=Once, help="the true labels")
     add("--score", metavar="COL", action="append", help="scores; repeat it to compare models")
     add("--positive", metavar="V", help="the positive class, unless it is 1, true, yes or the like")
     add("--predicted", metavar="COL", action="append", help="predicted labels")
-    add("--class-scores", metavar="A,B,C", help="a column of scores for each class, named after it")
-    add("--weight", metavar="COL", help="a weight for each row")
-    add("--by", metavar="COL", help="also report on each group of rows")
+    add(
+        "--class-scores",
+        metavar="A,B,C",
+        action=Once,
+        help="a column of scores for each class, named after it",
+    )
+    add("--weight", metavar="COL", action=Once, help="a weight for each row")
+    add("--by", metavar="COL", action=Once, help="also report on each group of rows")
     add("--drop-missing", action="store_true", help="leave out rows that lack a needed value")
     add_encoding_flag(parser)
     add_backend_flag(parser)

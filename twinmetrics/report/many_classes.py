@@ -53,9 +53,8 @@ def grouped_models(data: Predictions, options: Options, pooled: list[Model]) -> 
             class_scores=dict(zip(data.class_scores, columns)),
             weights=next(columns, None),
         )
-        if within.weights is None or data.backend.norm(
-            within.weights, math.inf
-        ):  # else it is absent
+        has_weight = within.weights is None or data.backend.norm(within.weights, math.inf)
+        if has_weight:
             groups[name] = {"rows": len(within.truth), "models": _models(within, options)}
     return groups
 
