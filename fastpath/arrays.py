@@ -12,8 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from refimpl.shapes import LAST_EXACT_INTEGER
-from refimpl.values import is_lazy, misleads_numpy
+from refimpl.values import LAST_EXACT_INTEGER, is_lazy, misleads_numpy
 
 from . import threads
 from .jit import Array, kernel

@@ -7,17 +7,16 @@ settled in Python on one row of each kind, so 0.0 and -0.0, or two copies of a s
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from refimpl.values import Label, as_labels
 
 from . import threads
-from .jit import Array, kernel
+from .instructions import larger, smaller, word_at
+from .jit import Array, helper, kernel
 from .objects import numbered_strings
 
 Factors = tuple[Array, list[Label]]  # a code for each row, and the label that each code means
@@ -26,6 +25,10 @@ Factors = tuple[Array, list[Label]]  # a code for each row, and the label that e
 _MOST_KINDS = {np.int16: 1 << 14, np.int32: 1 << 18}
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _LOW_BYTES = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
+
+
+class _TooManyKinds(Exception):
+    """The codes in use are too narrow."""
 
 
 def factorize_array(array: Array) -> Factors | None:
@@ -70,29 +73,32 @@ def merged(names: list[Any], known: dict[Label, int]) -> list[int] | None:
 
 def _factorize(length: int, piece: Callable[[slice], Any]) -> Factors | None:
     """None where there are too many kinds, or one that the reference must explain."""
-    return _factorize_as(np.int16, length, piece) or _factorize_as(np.int32, length, piece)
+    for dtype in _MOST_KINDS:
+        with suppress(_TooManyKinds):
+            return _factorize_as(dtype, length, piece)
+    return None
 
 
 def _factorize_as(dtype: Any, length: int, piece: Callable[[slice], Any]) -> Factors | None:
     codes, spans, most = np.empty(length, dtype), threads.spans(length), _MOST_KINDS[dtype]
-    too_many = False
 
     def number(span: slice) -> list[Any]:
-        nonlocal too_many
-        if too_many:
-            return []
         data, bounds, names_at = piece(span)
-        kinds = min(span.stop - span.start, most)
-        firsts, table = np.empty(kinds, np.int64), np.zeros(4 << kinds.bit_length(), dtype)
-        count = _number(_read_only(data), bounds, codes[span], firsts, table)
-        too_many = too_many or count < 0
-        return names_at(firsts[: max(count, 0)])
+        room = min(span.stop - span.start, most)
+        firsts, table = np.empty(room, np.int64), np.zeros(4 << room.bit_length(), dtype)
+        kinds = np.empty((room, 4), np.uint64)
+        count = _number(_read_only(data), bounds, codes[span], firsts, kinds, table)
+        if count < 0:
+            raise _TooManyKinds
+        return names_at(firsts[:count])
 
     names = threads.run_all(number, spans)
     known: dict[Label, int] = {}
-    everyone = None if too_many else merged([name for some in names for name in some], known)
-    if everyone is None or len(known) > most:
+    everyone = merged([name for some in names for name in some], known)
+    if everyone is None:
         return None
+    if len(known) > most:
+        raise _TooManyKinds
     moves, start = [], 0
     for span, some in zip(spans, names):
         places, start = everyone[start : start + len(some)], start + len(some)
@@ -109,13 +115,15 @@ def _read_only(array: Array) -> Array:
 
 
 @kernel
-def _number(data: Array, bounds: Array | None, codes: Array, firsts: Array, table: Array) -> int:
+def _number(
+    data: Array, bounds: Array | None, codes: Array, firsts: Array, kinds: Array, table: Array
+) -> int:
     """Number the rows in order of appearance, and return how many kinds there are, or -1.
 
-    Rows lie between `bounds`, or without them are all of one width.
+    Rows lie between `bounds`, or without them are all of one width. `kinds` gets the start, the
+    size and the first two words of each kind.
     """
     width, count, mask = len(data) // len(codes), 0, np.uint64(len(table) - 1)
-    kinds = np.empty((len(firsts), 4), np.uint64)  # the start, size and first two words of each
     for row in range(len(codes)):
         if bounds is None:
             start, size = row * width, width
@@ -126,7 +134,7 @@ def _number(data: Array, bounds: Array | None, codes: Array, firsts: Array, tabl
         at, last = start + 16, start + size - 8  # the last word may overlap the one before
         while at < start + size:
             digest = (digest << np.uint64(13) | digest >> np.uint64(51)) * np.uint64(9)
-            digest += _load_word(data, min(at, last))
+            digest += word_at(data, smaller(at, last))
             at += 8
         slot = ((digest ^ digest >> np.uint64(32)) * _MIX) >> np.uint64(40)
         while True:
@@ -146,8 +154,8 @@ def _number(data: Array, bounds: Array | None, codes: Array, firsts: Array, tabl
             if not unlike:
                 at, back = start + 16, start - np.int64(kinds[kind, 0])
                 while at < start + size:
-                    at = min(at, last)
-                    unlike |= _load_word(data, at) ^ _load_word(data, at - back)
+                    at = smaller(at, last)
+                    unlike |= word_at(data, at) ^ word_at(data, at - back)
                     at += 8
                 if not unlike:
                     break
@@ -156,26 +164,15 @@ def _number(data: Array, bounds: Array | None, codes: Array, firsts: Array, tabl
     return count
 
 
-@kernel
+@helper
 def _word(data: Array, start: int, size: int) -> np.uint64:
     """Up to eight of `size` bytes, with no branch on the size and no read past the data's end."""
     if start + 8 <= len(data):
-        return _load_word(data, start) & _LOW_BYTES[np.uint64(max(0, min(size, 8)))]
+        return word_at(data, start) & _LOW_BYTES[np.uint64(larger(0, smaller(size, 8)))]
     word = np.uint64(0)
     for at in range(size):
         word |= np.uint64(data[np.uint64(start + at)]) << np.uint64(8 * at)
     return word
-
-
-@intrinsic
-def _load_word(_: Any, data: Any, start: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        base = context.make_array(signature.args[0])(context, builder, args[0]).data
-        address = builder.bitcast(builder.gep(base, [args[1]]), ir.IntType(64).as_pointer())
-        word = builder.load(address, align=1)
-        return word if np.little_endian else builder.bswap(word)
-
-    return types.uint64(data, types.int64), emit
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The one decorator that every kernel is compiled with."""
+"""The two decorators that all compiled code goes through."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 import numba
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from .cache import KernelCache
@@ -25,19 +26,30 @@ def kernel(
 ) -> Any:
     """Compile a function that frees the GIL and is kept on disk wherever that is possible.
 
-    `reassociate` lets LLVM reorder and fuse arithmetic, which vectorises sums. Full fastmath
-    would also delete NaN checks, and it is stated even when off, since callees inherit it.
-    `keep_gil` is for a kernel that reads Python objects.
+    `reassociate` lets LLVM reorder and fuse arithmetic, which vectorises sums. `keep_gil` is for
+    a kernel that reads Python objects. No kernel can allocate, so pass in any scratch memory.
     """
     if function is None:
         return partial(kernel, reassociate=reassociate, inline=inline, keep_gil=keep_gil)
-    compiled = numba.njit(
-        nogil=not keep_gil,
-        error_model="numpy",
-        no_cfunc_wrapper=True,  # which only takes time to compile
-        fastmath={"reassoc", "contract"} if reassociate else False,
-        inline="always" if inline else "never",
-    )(function)
+    options = {**_options(reassociate), "inline": "always" if inline else "never"}
+    compiled = numba.njit(nogil=not keep_gil, **options)(function)
     with suppress(RuntimeError, OSError):  # nowhere to write: compile in every process
         compiled._cache = KernelCache(function)
     return compiled
+
+
+def helper(function: Any = None, *, reassociate: bool = False) -> Any:
+    """Compile a function that only kernels call, and so needs no way in from Python."""
+    decorate = register_jitable(**_options(reassociate))
+    return decorate if function is None else decorate(function)
+
+
+def _options(reassociate: bool) -> dict[str, Any]:
+    return {
+        "error_model": "numpy",
+        # Full fastmath would delete NaN checks. It is stated even when off, as callees inherit it.
+        "fastmath": {"reassoc", "contract"} if reassociate else False,
+        # Reference counts and a C wrapper would only take time to compile.
+        "_nrt": False,
+        "no_cfunc_wrapper": True,
+    }

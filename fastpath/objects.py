@@ -8,7 +8,7 @@ from __future__ import annotations
 import numpy as np
 from numba.types import ExternalFunction, float64, intp, void
 
-from refimpl.shapes import LAST_EXACT_INTEGER
+from refimpl.values import LAST_EXACT_INTEGER
 
 from . import threads
 from .jit import Array, kernel

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 
 from .errors import brief
+from .values import LAST_EXACT_INTEGER
 
 MISSING_NUMBERS = ("", "NA", "N/A", "NaN", "null")  # in any letter case
-LAST_EXACT_INTEGER = 2**53
 
 _MISSING = {word.lower() for word in MISSING_NUMBERS}
 

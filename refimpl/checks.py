@@ -9,6 +9,7 @@ from .errors import BadValue, brief
 from .values import Column, Kernels, as_setting
 
 WEIGHT_KINDS = ("counts", "sampling")  # what `weights_are` may say
+HEAVIEST = 1e290  # which keeps every sum of weights finite
 
 
 def require_rows(column: Column, name: str) -> None:
@@ -37,20 +38,16 @@ def checked_weights(values: Any, rows: int, kernels: Kernels) -> Column | None:
         return None
     weights = kernels.convert.doubles(values, "sample_weight")
     require_length(weights, "sample_weight", rows)
-    # The bound keeps every sum of weights finite.
-    row = kernels.convert.first_outside(weights, 0.0, _HEAVIEST)
+    row = kernels.convert.first_outside(weights, 0.0, HEAVIEST)
     if row is not None:
         weight = float(weights[row])
         problem = "a weight must be finite and not negative"
-        if _HEAVIEST < weight < math.inf:
-            problem = f"a weight above {_HEAVIEST:g} could overflow a sum; scale them all down"
+        if HEAVIEST < weight < math.inf:
+            problem = f"a weight above {HEAVIEST:g} could overflow a sum; scale them all down"
         raise BadValue("sample_weight", row, weight, problem)
     if kernels.convert.first_outside(weights, 0.0, 0.0) is None:
         raise ValueError("every sample_weight is 0, so no rows are left")
     return weights
-
-
-_HEAVIEST = 1e290
 
 
 def checked_share(value: Any, name: str, *, ends: bool = True) -> float:

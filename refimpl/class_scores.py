@@ -7,6 +7,7 @@ from typing import Any
 
 from .checks import require_length
 from .classes import checked_classes, codes_among, in_order, label_column, listed
+from .shapes import column_names
 from .values import Column, Kernels, Label, is_nested
 
 
@@ -26,7 +27,7 @@ def class_matrix(
     seen, codes = kernels.labels.encode(label_column(y_true, "y_true", kernels))
     matrix = kernels.matrices.matrix(y_score, "y_score")
     require_length(matrix, "y_score", len(codes))
-    names = _column_names(y_score)
+    names = _chosen_names(y_score)
     classes = _default_classes(seen, names) if labels is None else checked_classes(labels)
     spelt, headed = list(map(str, classes)), list(map(str, names))
     if labels is not None and spelt != headed and sorted(spelt) == sorted(headed):
@@ -43,9 +44,9 @@ def class_matrix(
     return classes, codes, matrix
 
 
-def _column_names(y_score: Any) -> tuple[Any, ...]:
-    """Those of a table, unless they are only the ones that pandas and polars make up."""
-    names = tuple(getattr(y_score, "column_names", getattr(y_score, "columns", ())))
+def _chosen_names(y_score: Any) -> tuple[Any, ...]:
+    """A table's column names, unless they are only the ones that pandas and polars make up."""
+    names = column_names(y_score)
     are_made_up = all(name in (place, f"column_{place}") for place, name in enumerate(names))
     return () if are_made_up else names
 

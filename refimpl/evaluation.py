@@ -151,7 +151,7 @@ def evaluate_groups(
     >>> by_site["east"].roc_auc, by_site["west"].undefined["roc_auc"]
     (1.0, 'no row is negative')
     """
-    threshold = as_threshold(threshold)
+    threshold = as_threshold(threshold)  # None would let each group choose its own
     settings = checked_settings(
         y_score,
         threshold,

@@ -5,12 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from .errors import BadValue
-from .values import Kernels, as_list, as_number, as_numbers, is_nested
+from .values import LAST_EXACT_INTEGER, Kernels, as_list, as_number, as_numbers, is_nested
 
 Vector = Any  # given by users: any sequence or array; from a kernel: a list or a NumPy array
 Matrix = Any  # a vector in each row
-
-LAST_EXACT_INTEGER = 2**53
 
 
 def as_vector_or_matrix(values: Any, name: str) -> list[Any]:
@@ -110,7 +108,7 @@ def require_same_order(a: Any, a_name: str, b: Any, b_name: str) -> None:
     """The columns that two tables share must come in one order."""
     if not (hasattr(type(a), "columns") and hasattr(type(b), "columns")):
         return
-    a_columns, b_columns = _column_names(a), _column_names(b)
+    a_columns, b_columns = (list(dict.fromkeys(map(str, column_names(x)))) for x in (a, b))
     shared = set(a_columns) & set(b_columns)
     if [x for x in a_columns if x in shared] != [x for x in b_columns if x in shared]:
         raise ValueError(
@@ -119,9 +117,9 @@ def require_same_order(a: Any, a_name: str, b: Any, b_name: str) -> None:
         )
 
 
-def _column_names(table: Any) -> list[str]:
-    names = table.column_names if _is_arrow(table) else table.columns
-    return list(dict.fromkeys(map(str, names)))
+def column_names(table: Any) -> tuple[Any, ...]:
+    """Those of a table. Any other matrix has none."""
+    return tuple(table.column_names if _is_arrow(table) else getattr(table, "columns", ()))
 
 
 def _is_arrow(table: Any) -> bool:

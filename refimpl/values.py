@@ -15,6 +15,7 @@ Column = Any  # given by users: any sequence or array; from a kernel: a list or 
 Label = Any
 Kernels = Any  # refimpl.kernels, or its twin fastpath.kernels
 
+LAST_EXACT_INTEGER = 2**53  # up to here, float64 holds every whole number
 _MISSING_TYPES = ("NoneType", "NAType", "NaTType", "MaskedConstant")
 
 
@@ -98,7 +99,7 @@ def as_number(element: Any, name: str, position: int | tuple[int, ...]) -> float
     if hasattr(element, "dtype"):
         element = element.item()  # NumPy would round an integer in order to compare it
     # A decimal stands for its nearest float, but rounded integers would tie in silence.
-    must_be_exact = abs(number) >= 2**53 or hasattr(element, "dtype")
+    must_be_exact = abs(number) >= LAST_EXACT_INTEGER or hasattr(element, "dtype")
     if must_be_exact and number != element and number == number:
         problem = "float64 cannot hold it exactly; subtract an offset, or round it yourself"
         raise BadValue(name, position, element, problem)
@@ -121,7 +122,7 @@ def as_numbers(values: Any, name: str) -> list[float]:
     kinds = set(map(type, elements))
     if kinds <= {float}:
         return elements
-    if kinds <= {bool, int} and max(map(abs, elements)) <= 2**53:
+    if kinds <= {bool, int} and max(map(abs, elements)) <= LAST_EXACT_INTEGER:
         return list(map(float, elements))
     return [as_number(element, name, row) for row, element in enumerate(elements)]
 

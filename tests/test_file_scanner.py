@@ -105,7 +105,7 @@ atexit.register(main, ["scan", "t.csv", "--backend", "fastpath"])
 @pytest.fixture
 def compiles(tmp_path, command):
     """Scan a file with a copy of the packages, as a process exits, and tell if numba was needed."""
-    for package in "refimpl", "twinmetrics":
+    for package in "refimpl", "fastpath", "twinmetrics":
         shutil.copytree(ROOT / package, tmp_path / package, ignore=lambda *_: ["__pycache__"])
     (tmp_path / "t.csv").write_text("a,b\n" + "0.25,1e3\n-7,2\n" * 20)
     wanted = command("scan", tmp_path / "t.csv", "--backend", "refimpl")[1]
@@ -125,9 +125,10 @@ def test_only_code_that_is_whole_and_current_is_reused(compiles, tmp_path):
     damaged = next(tmp_path.rglob("rows.split.*.code"))
     damaged.write_bytes(damaged.read_bytes()[:-100])
     assert [compiles(), compiles()] == [True, False]
-    with open(tmp_path / "twinmetrics/files/scanner/words.py", "a") as source:
-        source.write("# as after an upgrade\n")
-    assert compiles()
+    for path in "twinmetrics/files/scanner/words.py", "fastpath/instructions.py":
+        with open(tmp_path / path, "a") as source:
+            source.write("# as after an upgrade\n")
+        assert compiles()
 
 
 def test_with_a_broken_numba_the_reference_reads(compiles, tmp_path):

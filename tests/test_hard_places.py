@@ -9,8 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from refimpl.kernels.draws import draw_below
-
 ROOT = Path(__file__).parent.parent
 POSIX = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
 
@@ -33,10 +31,10 @@ def job(_=None):
 """
 
 # One small kernel, and how often it had to be compiled.
-DRAW = """
+SMALL = """
 import numpy as np
-from fastpath.kernels.draws import draw_below
-print(draw_below(np.uint64(7), 3, 10**9), len(draw_below.stats.cache_misses))
+from fastpath.arrays import _bits_in_use
+print(_bits_in_use(np.array([1, 4, 16], np.uint64)), len(_bits_in_use.stats.cache_misses))
 """
 
 
@@ -185,32 +183,32 @@ def install(tmp_path, monkeypatch):
     return tmp_path
 
 
-def drawn(compiled):
-    return f"{draw_below(7, 3, 10**9)} {int(compiled)}"
+def printed(compiled):
+    return f"21 {int(compiled)}"
 
 
 @pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-99] + bytes(99)])
 def test_a_damaged_cache_is_mended(install, damage):
-    assert run(DRAW, folder=install) == drawn(compiled=True)
+    assert run(SMALL, folder=install) == printed(compiled=True)
     for entry in install.rglob("*.nbc"):
         entry.write_bytes(damage(entry.read_bytes()))
-    assert run(DRAW, folder=install) == drawn(compiled=True)
-    assert run(DRAW, folder=install) == drawn(compiled=False)
+    assert run(SMALL, folder=install) == printed(compiled=True)
+    assert run(SMALL, folder=install) == printed(compiled=False)
 
 
 def test_processes_fill_the_cache_together(install):
-    scripts = [DRAW.replace("uint64", kind) for kind in ("uint64", "uint32", "int64", "uint64")]
+    scripts = [SMALL.replace("uint64", kind) for kind in ("uint64", "uint32", "int64", "uint64")]
     for process in [start("-c", script, folder=install) for script in scripts]:
-        assert finish(process) in (drawn(compiled=True), drawn(compiled=False))
+        assert finish(process) in (printed(compiled=True), printed(compiled=False))
     for script in scripts:
-        assert run(script, folder=install) == drawn(compiled=False)
+        assert run(script, folder=install) == printed(compiled=False)
 
 
 def test_an_upgrade_of_any_file_retires_the_cache(install):
-    run(DRAW, folder=install)
+    run(SMALL, folder=install)
     other = install / "fastpath" / "threads.py"
     other.write_text(other.read_text(encoding="utf-8") + "\n", encoding="utf-8")
-    assert run(DRAW, folder=install) == drawn(compiled=True)
+    assert run(SMALL, folder=install) == printed(compiled=True)
 
 
 def test_a_read_only_install_with_no_home(install):
@@ -219,4 +217,4 @@ def test_a_read_only_install_with_no_home(install):
         (folder / "__pycache__").touch()
     home = str(install / "fastpath" / "py.typed")
     for _ in range(2):
-        assert run(DRAW, folder=install, HOME=home, XDG_CACHE_HOME=home) == drawn(compiled=True)
+        assert run(SMALL, folder=install, HOME=home, XDG_CACHE_HOME=home) == printed(compiled=True)

@@ -14,10 +14,11 @@ from numba import config, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from ..instructions import emit_prefetch, smaller
 from ..jit import Array, kernel
 from .formulas import STEPS, Chebyshev, Cosine, Formula, at_most
 from .grid import Grid
-from .lanes import FLOAT64, INT64, Lanes, fold, lesser, prefetch, zeros
+from .lanes import FLOAT64, INT64, Lanes, fold, lesser, zeros
 from .pair import DOUBTFUL, LEAST_SQUARE, LEAST_TOTAL, MOST_SQUARE, TINY_ANGLE, WIDE_ANGLE
 from .processor import REGISTER_BYTES
 from .rows import unpacked
@@ -50,7 +51,7 @@ def fill(out: Array, a: Array, b: Array, formula: Formula) -> bool:
 def _fill(out: Array, a: Any, b: Any, depth: int, formula: Any) -> bool:
     has_doubts = False
     for first in range(0, len(out), LANES):
-        has_doubts |= distances(out, a, b, min(first, len(out) - LANES), depth, formula)
+        has_doubts |= distances(out, a, b, smaller(first, len(out) - LANES), depth, formula)
     return has_doubts
 
 
@@ -68,14 +69,14 @@ def _column(context: Any, builder: Any, kind: Any, value: Any, first: Any, at: A
     element = context.get_data_type(kind.dtype)
     if is_run:
         for lane in range(0, LANES, 8):
-            prefetch(builder, address(lane), _READ_AHEAD)
+            emit_prefetch(builder, address(lane), _READ_AHEAD)
         return Lanes.load(builder, address(0), element, LANES).to(FLOAT64)
     if kind.ndim == 1:
         return Lanes.repeat(builder, builder.load(address(0)), LANES).to(FLOAT64)
     # As the coordinates go by, these steps cover as much memory as the rows fill.
     onward = builder.gep(address(0), [builder.mul(at, INT64(LANES - 1))])
     for line in range(0, 8 * LANES, 64):
-        prefetch(builder, onward, LANES * _READ_AHEAD + line)
+        emit_prefetch(builder, onward, LANES * _READ_AHEAD + line)
     return Lanes.gather(builder, [address(lane) for lane in range(LANES)]).to(FLOAT64)
 
 

@@ -12,11 +12,12 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from ..instructions import emit_prefetch, smaller
 from ..jit import Array, kernel
 from . import expanded
 from .formulas import STEPS, Cosine
 from .grid import arguments, row
-from .lanes import INT64, Lanes, bits_in, lesser, prefetch
+from .lanes import INT64, Lanes, bits_in, lesser
 from .pair import DOUBTFUL, measure, put
 from .processor import TILE_ROWS, TILE_VECTORS
 from .tile import Tile, by_row
@@ -45,7 +46,7 @@ def _fill_tile(
         count = lesser(builder, builder.sub(out.shape[1], left), INT64(tile.width))
         targets = [out.address(builder.add(top, i), left, count=count) for i in tile.indices]
         for target in targets:
-            prefetch(builder, target, ahead=(tile.width - 1) * bits_in(out.element) // 8)
+            emit_prefetch(builder, target, ahead=(tile.width - 1) * bits_in(out.element) // 8)
         if share:
             totals, cancelled = expanded.totals_and_doubts(builder, tile, *share)
         else:
@@ -135,7 +136,7 @@ def settle(
         cells = row(out, top + i)
         for panel in range(doubts.shape[1]):
             if doubts[i // TILE_ROWS, panel]:
-                for j in range(panel * width, min(panel * width + width, len(b))):
+                for j in range(panel * width, smaller(panel * width + width, len(b))):
                     if cells[left + j] == DOUBTFUL:
                         is_beyond |= put(cells, left + j, measure(row(a, i), row(b, j), formula))
     return is_beyond
@@ -145,5 +146,5 @@ def settle(
 def mirror(out: Array, top: int, bottom: int, left: int, right: int) -> None:
     for first in range(top, bottom, 64):
         for j in range(left, right):
-            for i in range(first, min(first + 64, bottom)):
+            for i in range(first, smaller(first + 64, bottom)):
                 out[np.uint64(j), np.uint64(i)] = out[np.uint64(i), np.uint64(j)]

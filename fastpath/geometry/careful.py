@@ -6,12 +6,12 @@ import math
 
 import numpy as np
 
-from ..jit import Array, kernel
+from ..jit import Array, helper, kernel
 from . import totals
 from .formulas import Chebyshev
 
 
-@kernel
+@helper
 def _add(total: float, lost: float, term: float) -> tuple[float, float]:
     """Knuth's two-sum: the new total, and all that rounding has dropped so far."""
     after = total + term
@@ -19,7 +19,7 @@ def _add(total: float, lost: float, term: float) -> tuple[float, float]:
     return after, lost + ((total - (after - taken)) + (term - taken))
 
 
-@kernel
+@helper
 def minkowski(a: Array, b: Array, p: float) -> float:
     """For gaps whose powers overflow or vanish."""
     largest = totals.gap_total(a, b, Chebyshev(math.inf))
@@ -33,7 +33,7 @@ def minkowski(a: Array, b: Array, p: float) -> float:
     return unit * (math.sqrt(total + lost) if p == 2 else (total + lost) ** (1 / p))
 
 
-@kernel
+@helper
 def divisors(x: Array) -> tuple[float, float]:
     """The two numbers that bring x to length 1 in turn. The second is NaN if none can."""
     largest, total, lost = totals.largest(x), 0.0, 0.0

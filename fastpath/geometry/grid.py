@@ -59,7 +59,7 @@ def arguments(context: Any, builder: Any, signature: Any, values: Any) -> list[A
 
 
 def _row(_: Any, matrix: Any, index: Any) -> Any:
-    """`matrix[index]` without a reference count, over which threads would fight."""
+    """`matrix[index]`, with no test for a negative index, and a stride that LLVM knows."""
     vector = matrix.copy(ndim=1)
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:

@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..jit import Array, kernel
+from ..instructions import smaller
+from ..jit import Array, helper, kernel
 from .grid import row
 
 KEY, INDEX = 0, 1
@@ -22,9 +23,9 @@ def vacant(queries: int, k: int) -> Array:
     return np.full((queries, k, 2), _VACANT, np.int64)
 
 
-@kernel
+@helper
 def key_of(distance: float) -> int:
-    return min(np.float64(distance).view(np.int64) & _NO_SIGN, _NAN)  # type: ignore[return-value]
+    return smaller(np.float64(distance).view(np.int64) & _NO_SIGN, _NAN)  # type: ignore[return-value]
 
 
 @kernel(inline=True)
@@ -33,12 +34,12 @@ def worst(heaps: Array, query: int) -> float:
     return np.int64(heaps[query, 0, KEY]).view(np.float64)  # type: ignore[return-value]
 
 
-@kernel
+@helper
 def before(key: float, index: int, other_key: float, other_index: int) -> bool:
     return (key < other_key) | ((key == other_key) & (index < other_index))
 
 
-@kernel
+@helper
 def offer(heaps: Array, query: int, size: int, key: int, index: int) -> bool:
     """Let an entry replace the worst of a query's first `size`, if it is better."""
     heap, at, child = np.uint64(query), np.uint64(0), np.uint64(1)
@@ -47,7 +48,7 @@ def offer(heaps: Array, query: int, size: int, key: int, index: int) -> bool:
     last, one, is_short = np.uint64(size - 1), np.uint64(1), heaps.shape[1] <= SHORT
     while child <= last:
         if not is_short:
-            other = min(child + one, last)
+            other = smaller(child + one, last)
             child += np.uint64(
                 before(
                     heaps[heap, child, KEY],

@@ -155,14 +155,6 @@ def lesser(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.icmp_signed("<", a, b), a, b)
 
 
-def prefetch(builder: Any, address: Any, ahead: int) -> None:
-    """Start to fetch the cache line some bytes past an address. It need not exist."""
-    pointer = builder.gep(builder.bitcast(address, cgutils.voidptr_t), [INT64(ahead)])
-    signature = ir.FunctionType(ir.VoidType(), [pointer.type, INT32, INT32, INT32])
-    function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0i8")
-    builder.call(function, [pointer, INT32(0), INT32(3), INT32(1)])  # to read, keep close, as data
-
-
 def fold(
     totals: list[Lanes], start: Any, stop: Any, step: int, update: Callable[..., list[Lanes]]
 ) -> list[Lanes]:

@@ -9,7 +9,7 @@ from numba.extending import overload
 
 from refimpl.metric import CHEBYSHEV, COSINE, EUCLIDEAN, MANHATTAN
 
-from ..jit import Array, kernel
+from ..jit import Array, helper, kernel
 from . import careful
 from .formulas import Chebyshev, Cosine, Euclidean, Formula, Manhattan, Minkowski
 from .totals import finished, gap_total, scaled_gap_total, three_products
@@ -88,7 +88,7 @@ def minkowski(a: Array, b: Array, p: float) -> float:
 BY_POWER = {EUCLIDEAN: euclidean, COSINE: cosine, MANHATTAN: manhattan, CHEBYSHEV: chebyshev}
 
 
-@kernel
+@helper
 def put(out: Array, at: Any, distance: float) -> bool:
     """Store a distance, and say whether it was beyond the range of the array's type."""
     out[at] = distance

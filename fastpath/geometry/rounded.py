@@ -34,17 +34,19 @@ _ARITHMETIC = 1e-5  # added to δ, for the float32 operations that compute the f
 def rounded(rows: Array, centre: Array, by_direction: bool) -> Array:
     """Round packed rows, after bringing them to length 1 if only their direction counts."""
     words = np.empty((len(rows), (rows.shape[1] + 1) // 2 + 2), np.int32)
-    _round(rows, centre, by_direction, words.view(np.int16), words.view(np.float32))
+    halves, floats = words.view(np.int16), words.view(np.float32)
+    _round(rows, centre, by_direction, np.empty(len(centre)), halves, floats)
     words.setflags(write=False)
     return words
 
 
 @kernel
-def _round(rows: Array, centre: Array, by_direction: bool, halves: Array, floats: Array) -> None:
+def _round(
+    rows: Array, centre: Array, by_direction: bool, centred: Array, halves: Array, floats: Array
+) -> None:
     depth = len(centre)
     drift = math.sqrt(depth) / (2 * _STEPS)
     kept = 1 - (2 * drift + drift * drift + _ARITHMETIC)
-    centred = np.empty(depth)
     for i in range(len(rows)):
         x, steps = row(rows, i), row(halves, i)
         factor = 1.0

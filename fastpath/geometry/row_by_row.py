@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..instructions import smaller
 from ..jit import Array, kernel
 from . import abreast, careful
 from .formulas import Cosine, Euclidean, Formula, Minkowski
@@ -52,14 +53,14 @@ def fill_singly(out: Array, a: Array, b: Array, formula: Formula) -> bool:
 def _measure_each(out: Array, a: Array, b: Array, formula: Any) -> bool:
     is_beyond = False
     for i in range(len(out)):
-        is_beyond |= put(out, i, measure(row(a, i), row(b, min(i, len(b) - 1)), formula))
+        is_beyond |= put(out, i, measure(row(a, i), row(b, smaller(i, len(b) - 1)), formula))
     return is_beyond
 
 
 @kernel
 def _measure_each_euclidean(out: Array, a: Array, b: Array, totals: Array) -> bool:
     """`measure`, a step at a time for all rows, so that the roots are taken a vector at a time."""
-    step = min(1, len(b) - 1)
+    step = smaller(1, len(b) - 1)
     for i in range(len(out)):
         totals[i] = gap_total(row(a, i), row(b, i * step), Euclidean(2.0))
     is_beyond = has_doubts = False

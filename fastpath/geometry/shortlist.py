@@ -12,6 +12,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from .. import threads
+from ..instructions import larger, smaller
 from ..jit import Array, kernel
 from . import heaps
 from .all_pairs import fill_as_one_block
@@ -66,12 +67,12 @@ def _keep_least(least: Array, estimates: Array, groups: int) -> None:
         for i in range(group, len(estimates), groups):
             away = row(estimates, i)
             for query in range(len(away)):
-                sinking[query] = min(sinking[query], away[query])  # which passes over NaN
+                sinking[query] = smaller(sinking[query], away[query])  # which passes over NaN
         for rank in range(len(least) - 1):
             kept = row(least, rank)
             for query in range(len(kept)):
                 x, y = kept[query], sinking[query]
-                kept[query], sinking[query] = min(x, y), max(x, y)
+                kept[query], sinking[query] = smaller(x, y), larger(x, y)
 
 
 @kernel
@@ -88,7 +89,7 @@ def _offer_within(
     for first in range(0, len(queries), 64):
         for i in range(len(points)):
             mask, away = np.int64(0), row(estimates, i)
-            for lane in range(min(64, len(queries) - first)):
+            for lane in range(smaller(64, len(queries) - first)):
                 at = np.uint64(first + lane)
                 limit = reaches[at] * factor + term
                 mask |= np.int64((away[at] <= limit) | (limit == math.inf)) << lane

@@ -16,7 +16,8 @@ from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
-from ..jit import Array, kernel
+from ..instructions import smaller
+from ..jit import Array, helper, kernel
 from .formulas import Chebyshev, Cosine, Formula
 from .grid import arguments, row
 from .heaps import INDEX, KEY, key_of, offer, worst
@@ -53,7 +54,7 @@ def margins(formula: Formula, dtype: Any) -> tuple[float, float, float]:
     return (1 + 1e-11, unit_rows, LEAST_TOTAL) if is_double else (1 + 3e-5, unit_rows, 1e-35)
 
 
-@kernel
+@helper
 def bound(reach: float, p: float, is_cosine: bool, margin: tuple[float, float, float]) -> float:
     """The tile's total above which a point is surely farther away than `reach`."""
     reach = (math.sqrt(2 * reach) if is_cosine else reach) * margin[0] + margin[1]
@@ -104,14 +105,14 @@ def offer_likely(
     """Say whether any distance was NaN, and how many pairs were measured in vain."""
     saw_nan, wasted, width = False, 0, panels.shape[2]
     for panel in range(len(panels)):
-        lanes = min(width, len(queries) - panel * width)
+        lanes = smaller(width, len(queries) - panel * width)
         for lane in range(width):
-            reach = worst(heaps, panel * width + min(lane, lanes - 1))
+            reach = worst(heaps, panel * width + smaller(lane, lanes - 1))
             bounds[lane] = bound(reach, formula.p, is_cosine, margin) if lane < lanes else -1.0
         for first in range(0, len(points), TILE_ROWS):
             if not screen(hits, bounds, tile_points, first, panels, panel, formula):
                 continue
-            for i in range(first, min(first + TILE_ROWS, len(points))):
+            for i in range(first, smaller(first + TILE_ROWS, len(points))):
                 mask = hits[i - first]
                 while mask and trailing_zeros(mask) < lanes:
                     lane = trailing_zeros(mask)

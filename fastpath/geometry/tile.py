@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from ..instructions import smaller
 from ..jit import Array, kernel
 from .formulas import STEPS, Formula, Minkowski, cost_of
 from .grid import Grid
@@ -58,7 +59,7 @@ def _transpose_into(memory: Array, rows: Array, width: int) -> int:
             for at in range(depth):
                 target = start + top * depth + at * width + lane
                 for i in range(_GROUP):
-                    source = min(top + lane + i, count - 1)
+                    source = smaller(top + lane + i, count - 1)
                     memory[np.uint64(target + i)] = rows[np.uint64(source), np.uint64(at)]
     return start  # type: ignore[return-value]
 

@@ -13,10 +13,11 @@ from typing import Any
 from numba import types
 from numba.extending import intrinsic
 
+from ..instructions import emit_prefetch
 from . import processor
 from .formulas import STEPS, Chebyshev, Euclidean, Minkowski
 from .grid import Grid, arguments
-from .lanes import FLOAT64, INT64, Lanes, bits_in, fold, lesser, prefetch, zeros
+from .lanes import FLOAT64, INT64, Lanes, bits_in, fold, lesser, zeros
 
 _BLOCK = 1024  # coordinates with a total of their own, so that rounding errors cannot pile up
 _READ_AHEAD = 1024  # bytes, so that rows that come from memory arrive in time
@@ -36,7 +37,7 @@ def _totals(
         def step(totals: list[Lanes], at: Any) -> list[Lanes]:
             for vector in (a, b) if count > _LANES else ():
                 for line in range(0, count * bits_in(vector.element) // 8, 64):
-                    prefetch(builder, vector.address(at), ahead=_READ_AHEAD + line)
+                    emit_prefetch(builder, vector.address(at), ahead=_READ_AHEAD + line)
             x, y = (vector.load(at, count=count).to(FLOAT64) for vector in (a, b))
             return update(totals, x, y)
 

@@ -17,7 +17,8 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 from .. import threads
-from ..jit import Array, kernel
+from ..instructions import smaller
+from ..jit import Array, helper, kernel
 from . import copies, heaps
 from .formulas import STEPS, Chebyshev, Cosine, Formula, cost_of
 from .grid import arguments, row
@@ -79,7 +80,7 @@ class Tree:
         return best
 
 
-@kernel
+@helper
 def _range_of(count: int, level: int, place: int) -> tuple[int, int]:
     """The points of the node at some place in its level."""
     share = count / (1 << level)
@@ -232,7 +233,7 @@ def _search(
                 mask &= mask - 1
                 waiting[height], floors[height] = (node << step) + lane, found[lane]
                 nearest = height if found[lane] < least else nearest
-                least = min(least, found[lane])
+                least = smaller(least, found[lane])
                 height += 1
             if nearest < height:  # goes on top
                 top = height - 1

@@ -8,8 +8,8 @@ import numpy as np
 
 from .. import threads
 from ..geometry.processor import REGISTER_BYTES
-from ..jit import Array, kernel
-from ..ranking.instructions import high_word_of_product
+from ..instructions import high_product, smaller
+from ..jit import Array, helper, kernel
 from ..ranking.points import add_carrying
 from .draws import draw
 
@@ -139,20 +139,20 @@ def _rounds(
             results[i, 0] = _mean_precision(tp, fp, edges)
 
 
-@kernel
+@helper
 def _draw_units(stream: np.uint64, first_counter: int, draws: Array, times: Array) -> None:
     for unit in range(len(times)):
         times[unit] = 0
     for start in range(0, len(times), _BLOCK):
-        counter, count = first_counter + start, min(_BLOCK, len(times) - start)
+        counter, count = first_counter + start, smaller(_BLOCK, len(times) - start)
         for i in range(count if _DRAWS_IN_VECTORS else 0):
             draws[i] = draw(stream, counter + i)
         for i in range(count):
             bits = draws[i] if _DRAWS_IN_VECTORS else draw(stream, counter + i)
-            times[high_word_of_product(bits, np.uint64(len(times)))] += 1
+            times[high_product(bits, np.uint64(len(times)))] += 1
 
 
-@kernel
+@helper
 def _sum_up(
     times: Array, weights: Any, unit_of_row: Any, first_row: int, flagged: int, totals: Array
 ) -> tuple[float, float]:
@@ -174,14 +174,14 @@ def _sum_up(
     return totals[flagged], rest + rest_lost if flagged else totals[-1]
 
 
-@kernel
+@helper
 def _times_drawn(times: Array, unit_of_row: Any, row: int) -> int:
     if unit_of_row is None:
         return times[np.uint64(row)]
     return times[unit_of_row[np.uint64(row)]]
 
 
-@kernel
+@helper
 def _area(tp: Array, fp: Array, edges: Array, weights: Any) -> float:
     above, through, after = edges[0], edges[1], tp[1:]
     if weights is None:
@@ -196,7 +196,7 @@ def _area(tp: Array, fp: Array, edges: Array, weights: Any) -> float:
     return won / (won + lost)
 
 
-@kernel
+@helper
 def _mean_precision(tp: Array, fp: Array, edges: Array) -> float:
     through, own, after = edges[1], edges[2], tp[1:]
     total = whole = 0.0

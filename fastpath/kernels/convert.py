@@ -11,6 +11,7 @@ from refimpl.values import as_numbers
 from .. import threads
 from ..arrays import as_column, float_array
 from ..coded import CodedLabels, coded_labels
+from ..instructions import smaller
 from ..jit import Array, kernel
 
 _BLOCK = 1024  # long enough to vectorise, short enough to stop early
@@ -44,7 +45,7 @@ def first_outside(column: Array, low: float, high: float) -> int | None:
 @kernel
 def _first_outside(column: Array, start: int, stop: int, low: float, high: float) -> int:
     for first in range(start, stop, _BLOCK):
-        block = column[first : min(first + _BLOCK, stop)]
+        block = column[first : smaller(first + _BLOCK, stop)]
         inside = 0
         for i in range(len(block)):
             inside += (block[i] >= low) & (block[i] <= high)

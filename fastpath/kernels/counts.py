@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from .. import threads
-from ..jit import Array, kernel
+from ..jit import Array, helper, kernel
 from ..totals import totals
 
 _BLOCK = 1024  # a plain sum of this many weights is good to 1e-13, and fits 16-bit counters
@@ -69,7 +69,7 @@ def _weigh(truth: Array, values: Array, cut: float, weights: Array) -> tuple[flo
     return tp, fp, fn, tn
 
 
-@kernel(reassociate=True)
+@helper(reassociate=True)
 def _weigh_block(truth: Array, values: Array, cut: float, weights: Array) -> tuple[float, ...]:
     tp = fp = fn = tn = 0.0
     for row in range(len(truth)):

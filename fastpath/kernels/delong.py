@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .. import threads
-from ..jit import Array, kernel
+from ..jit import Array, helper, kernel
 from ..ranking.buckets import deal
 from ..ranking.keys import ONE
 from ..ranking.ordering import sort_pieces
@@ -31,7 +31,7 @@ def _squares(tp: Array, fp: Array, positives: float, negatives: float, auc: floa
     return of_positives, of_negatives
 
 
-@kernel
+@helper
 def _term(before: float, after: float, placement: float, auc: float) -> float:
     return (after - before) * (placement - auc) ** 2
 
@@ -108,7 +108,7 @@ def _deviations(
     return of_positives, of_negatives
 
 
-@kernel
+@helper
 def _deviation(won_a: float, won_b: float, mean: float) -> float:
     """Apart from its caller, which could reorder it and round away the small gap."""
     return (won_a - won_b) - mean

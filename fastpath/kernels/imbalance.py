@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from .. import threads
+from ..instructions import larger, smaller
 from ..jit import Array, kernel
 from .draws import draw, draw_below
 
@@ -58,7 +59,7 @@ def _draw_extras(
 ) -> None:
     for code in range(len(draws) - 1):
         of_class, class_stream = extras[firsts[code] : firsts[code + 1]], draw(stream, code)
-        for number in range(max(start, draws[code]), min(stop, draws[code + 1])):
+        for number in range(larger(start, draws[code]), smaller(stop, draws[code + 1])):
             rank = draw_below(class_stream, number - draws[code], len(of_class))
             of_class[np.uint64(rank)] += 1
 

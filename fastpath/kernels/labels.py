@@ -11,6 +11,7 @@ from refimpl.values import Label
 from .. import threads
 from ..coded import CodedLabels
 from ..factorize import factorize_array
+from ..instructions import larger, smaller
 from ..jit import Array, kernel
 
 _WIDEST_TABLE = 1 << 22  # of integer labels that are looked up directly, not hashed or sorted
@@ -40,7 +41,7 @@ def _mark(codes: Array, positive: Any, flags: Array) -> tuple[int, bool]:
     first = 0
     while first < len(codes) and codes[first] == positive:
         first += 1
-    negative = codes[min(first, len(codes) - 1)]
+    negative = codes[smaller(first, len(codes) - 1)]
     has_third = False
     for row in range(len(codes)):
         code = codes[row]
@@ -122,7 +123,7 @@ def _truncate(floats: Array, integers: Array) -> bool:
 def _ends(keys: Array) -> tuple[int, int]:
     lowest = highest = keys[0]
     for row in range(len(keys)):
-        lowest, highest = min(lowest, keys[row]), max(highest, keys[row])
+        lowest, highest = smaller(lowest, keys[row]), larger(highest, keys[row])
     return lowest, highest
 
 

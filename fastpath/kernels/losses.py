@@ -12,7 +12,8 @@ from refimpl.kernels.losses import CLIP
 
 from .. import threads
 from ..arrays import are_exact_integers, as_column, real_array
-from ..jit import Array, kernel
+from ..instructions import larger, smaller
+from ..jit import Array, helper, kernel
 from .convert import numbers
 
 Sums = tuple[float, float]  # of weight × loss, and of weight
@@ -48,7 +49,8 @@ def mean_absolute_error(
 
 def mean_class_log_loss(codes: Array, matrix: Array, weights: Array | None) -> float:
     def sums(span: slice, weights: Array | None) -> Sums:
-        chances = _true_chances(codes[span], matrix[span])
+        chances = np.empty(len(codes[span]))
+        _true_chances(codes[span], matrix[span], chances)
         return _log_losses(np.ones(len(chances), np.bool_), chances, weights)
 
     return _mean(sums, len(codes), weights, _rows_per_piece(matrix))
@@ -56,7 +58,8 @@ def mean_class_log_loss(codes: Array, matrix: Array, weights: Array | None) -> f
 
 def mean_class_squared_error(codes: Array, matrix: Array, weights: Array | None) -> float:
     def sums(span: slice, weights: Array | None) -> Sums:
-        errors = _squared_distances(codes[span], matrix[span])
+        errors = np.empty(len(codes[span]))
+        _squared_distances(codes[span], matrix[span], errors)
         return _errors(np.zeros(len(errors), np.bool_), errors, 1.0, 1.0, False, weights)
 
     return _mean(sums, len(codes), weights, _rows_per_piece(matrix))
@@ -118,7 +121,7 @@ def _errors(
     total = total_weight = 0.0
     for start in range(0, len(truth), _BLOCK):
         losses = shares = 0.0
-        for row in range(np.uint64(start), np.uint64(min(start + _BLOCK, len(truth)))):
+        for row in range(np.uint64(start), np.uint64(smaller(start + _BLOCK, len(truth)))):
             weight = 1.0 if weights is None else weights[row]
             losses += _error(truth[row], predicted[row], before, after, squared, weight)
             shares += weight
@@ -126,7 +129,7 @@ def _errors(
     return total, total_weight
 
 
-@kernel
+@helper
 def _error(
     true: float, guess: float, before: float, after: float, squared: bool, weight: float
 ) -> float:
@@ -135,12 +138,16 @@ def _error(
     return (gap * gap if squared else gap) * weight if weight > 0 else 0.0
 
 
-@kernel(reassociate=True)
 def _log_losses(flags: Array, scores: Array, weights: Array | None) -> Sums:
+    return _sum_logarithms(flags, scores, weights, np.empty((2, _BLOCK)))
+
+
+@kernel(reassociate=True)
+def _sum_logarithms(flags: Array, scores: Array, weights: Array | None, scratch: Array) -> Sums:
     total = total_weight = 0.0
-    powers, excesses = np.empty(_BLOCK), np.empty(_BLOCK)
+    powers, excesses = scratch[0], scratch[1]
     for start in range(0, len(flags), _BLOCK):
-        first, size = np.uint64(start), np.uint64(min(_BLOCK, len(flags) - start))
+        first, size = np.uint64(start), np.uint64(smaller(_BLOCK, len(flags) - start))
         for i in range(size):  # two short loops overlap their rows better than one long one
             powers[i], excesses[i] = _split(flags[first + i], np.float64(scores[first + i]))
         losses = shares = 0.0
@@ -152,10 +159,10 @@ def _log_losses(flags: Array, scores: Array, weights: Array | None) -> Sums:
     return total, total_weight
 
 
-@kernel
+@helper
 def _split(is_positive: bool, score: float) -> tuple[float, float]:
     """The true class's probability as 2 ** power × (1 + excess), with 1 + excess from √½ to √2."""
-    score = min(max(score, CLIP), 1 - CLIP)
+    score = smaller(larger(score, CLIP), 1 - CLIP)
     bits = np.float64(score if is_positive else 1 - score).view(np.int64)
     shifted = bits - _ROOT_HALF_BITS
     power = np.int32(shifted >> 32) >> 20  # in 32 bits, which AVX2 can turn into a float
@@ -164,7 +171,7 @@ def _split(is_positive: bool, score: float) -> tuple[float, float]:
     return float(np.int32(power)), excess if is_positive | (power != 0) else -score
 
 
-@kernel(reassociate=True)
+@helper(reassociate=True)
 def _log1p(excess: float) -> float:
     """2 atanh(s) by its series. A call to the C library's log would stop the vectorising."""
     s = excess / (2 + excess)
@@ -176,23 +183,19 @@ def _log1p(excess: float) -> float:
 
 
 @kernel
-def _true_chances(codes: Array, matrix: Array) -> Array:
-    chances = np.empty(len(codes))
+def _true_chances(codes: Array, matrix: Array, chances: Array) -> None:
     for row in range(len(codes)):
         chances[row] = matrix[row, np.uint64(codes[row])]
-    return chances
 
 
 @kernel(reassociate=True)
-def _squared_distances(codes: Array, matrix: Array) -> Array:
-    distances = np.empty(len(codes))
+def _squared_distances(codes: Array, matrix: Array, distances: Array) -> None:
     for row in range(len(codes)):
         code, total = codes[row], 0.0
         for column in range(matrix.shape[1]):
             gap = np.float64(matrix[row, column]) - (1.0 if column == code else 0.0)
             total += gap * gap
         distances[row] = total
-    return distances
 
 
 @kernel(reassociate=True)

@@ -11,13 +11,13 @@ import numpy as np
 from numpy import ndarray
 
 from refimpl.shapes import (
-    LAST_EXACT_INTEGER,
     as_matrix,
     as_vector,
     as_vector_or_matrix,
     require_exact_column,
     shapes_differ,
 )
+from refimpl.values import LAST_EXACT_INTEGER
 
 from .. import threads
 from ..arrays import are_exact_integers, float_array, real_array

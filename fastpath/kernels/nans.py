@@ -10,7 +10,7 @@ from refimpl.nesting import Position, leaves, position_of
 
 from .. import threads
 from ..arrays import defines, real_array
-from ..jit import Array, kernel
+from ..jit import Array, helper, kernel
 from ..layout import element, in_memory_order, quarters, slabs, suits_kernels
 
 _BLOCK = 16384  # long enough to vectorise, short enough to stop early
@@ -156,7 +156,7 @@ def _count(run: Array) -> int:
     return total
 
 
-@kernel(reassociate=True)
+@helper(reassociate=True)
 def _may_hold_nan(block: Array) -> bool:
     """A sum is the cheapest test: it keeps every NaN, though inf − inf makes one too."""
     total = block.dtype.type(0)
@@ -178,7 +178,7 @@ def _may_hold_nan(block: Array) -> bool:
     return total != total
 
 
-@kernel
+@helper
 def _count_each(block: Array) -> int:
     found = np.int32(0)  # narrow, so that a vector holds more of them
     for i in range(len(block)):

@@ -12,7 +12,8 @@ from refimpl.nesting import Position, as_grid
 
 from .. import threads
 from ..arrays import are_exact_integers, float_array, real_array
-from ..jit import Array, kernel
+from ..instructions import larger, smaller
+from ..jit import Array, helper, kernel
 from ..layout import element, in_memory_order, quarters, slabs, suits_kernels
 from . import nans
 
@@ -86,7 +87,7 @@ def _measure(run: Array) -> tuple[float, float, float, bool]:
     """
     size = len(run)
     a, b, c = np.float64(run[size // 6]), np.float64(run[size // 2]), np.float64(run[size * 5 // 6])
-    centre = max(min(a, b), min(max(a, b), c))
+    centre = larger(smaller(a, b), smaller(larger(a, b), c))
     for is_last in (False, True):
         total = squares = 0.0
         is_constant = True
@@ -102,7 +103,7 @@ def _measure(run: Array) -> tuple[float, float, float, bool]:
     return centre, total, squares, is_constant or _SAFE_SQUARES[0] < squares < _SAFE_SQUARES[1]
 
 
-@kernel(reassociate=True)
+@helper(reassociate=True)
 def _sums_about(block: Array, centre: float) -> tuple[float, float]:
     a, b, c, d, rest = quarters(block)
     front = back = pp = qq = rr = ss = 0.0  # apart, so that no addition waits for another
@@ -119,13 +120,13 @@ def _sums_about(block: Array, centre: float) -> tuple[float, float]:
     return total, squares
 
 
-@kernel
+@helper
 def _minus(number: Any, centre: float) -> float:
     """Compiled apart, so that reordering the sums cannot put this subtraction off."""
     return np.float64(number) - centre
 
 
-@kernel
+@helper
 def _all_equal(block: Array, centre: float) -> bool:
     equal = 0
     for i in range(len(block)):
@@ -156,7 +157,7 @@ def _clip(run: Array, out: Array, low: float, high: float) -> None:
 def _beyond(run: Array, out: Array, low: float, high: float) -> None:
     for i in range(len(run)):
         x = np.float64(run[i])
-        out[i] = max(low - x, x - high)
+        out[i] = larger(low - x, x - high)
 
 
 def _select_middle(scratch: Array) -> tuple[float, float]:

@@ -8,7 +8,8 @@ import numpy as np
 
 from refimpl.units import unit_for
 
-from ..jit import Array, kernel
+from ..instructions import larger, smaller
+from ..jit import Array, helper, kernel
 from ..ranking.pairs import count_pairs
 from ..ranking.points import Ranking, Stretch, rank_rows
 from ..ranking.ties import tally
@@ -39,7 +40,7 @@ def _trapezoids(tp: Array, fp: Array, top: float, up: float, across: float) -> t
     return under, over
 
 
-@kernel
+@helper
 def _scaled(a: float, b: float, unit: float) -> float:
     """Apart from its callers, so that they cannot reorder it into an overflow."""
     return (a + b) * unit
@@ -66,7 +67,7 @@ def area_between(ranking: Ranking, low: float, high: float, along_tpr: bool) -> 
 def _between(xs: Array, ys: Array, low: float, high: float) -> float:
     total = 0.0
     for i in range(len(xs) - 1):
-        left, right = max(xs[i], low), min(xs[i + 1], high)
+        left, right = larger(xs[i], low), smaller(xs[i + 1], high)
         if left < right:
             middle = ((left - xs[i]) + (right - xs[i])) / (xs[i + 1] - xs[i]) / 2
             total += (right - left) * (ys[i] + (ys[i + 1] - ys[i]) * middle)
@@ -87,7 +88,7 @@ def _precisions(tp: Array, fp: Array, up: float) -> float:
     return total
 
 
-@kernel
+@helper
 def _gain_times_precision(tp_before: float, tp: float, fp: float, up: float) -> float:
     """Apart from its loop, where LLVM may divide last, after a tiny product has vanished."""
     return (tp - tp_before) * up * (tp / (tp + fp))

@@ -13,6 +13,7 @@ from refimpl.scaling import times_two_to
 from .. import threads
 from ..geometry.pair import LEAST_TOTAL
 from ..geometry.rows import float_type, over_vectors, packed
+from ..instructions import larger, smaller
 from ..jit import Array, kernel
 from ..layout import element, in_memory_order, quarters, slabs, suits_kernels
 from . import distances, nans
@@ -112,7 +113,7 @@ def _sum_of_products(a: Array, b: Array) -> float:
     n, total = len(a) // 4, 0.0
     for start in range(0, n, _BLOCK // 4):
         p = q = r = s = 0.0
-        for i in range(start, min(start + _BLOCK // 4, n)):
+        for i in range(start, smaller(start + _BLOCK // 4, n)):
             p, q = p + _product(a, b, i), q + _product(a, b, n + i)
             r, s = r + _product(a, b, 2 * n + i), s + _product(a, b, 3 * n + i)
         total += (p + q) + (r + s)
@@ -177,7 +178,7 @@ def _largest_size(x: Array) -> float:
     """Without their signs, floats are in the order of their bits, and NaN is above inf."""
     bits: Any = 0
     for i in range(len(x)):
-        bits = max(bits, np.float64(element(x, i)).view(np.int64) & (2**63 - 1))
+        bits = larger(bits, np.float64(element(x, i)).view(np.int64) & (2**63 - 1))
     return np.int64(bits).view(np.float64)
 
 

@@ -1,6 +1,7 @@
 """Deal rows into buckets: ranges of scores, highest first, each small enough to sort in cache.
 
 A sample decides the ranges. It affects only the speed, since any ranges give the same order.
+Within a bucket, rows keep their order.
 """
 
 from __future__ import annotations
@@ -10,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import threads
+from ..instructions import prefetch_line_after
 from ..jit import Array, kernel
 from .cells import Cells, cell_at, draw_cells, offset_of
-from .instructions import prefetch_line_after
 from .keys import KEY_TYPES, ONE, key_of, unpack
 
 ROWS_PER_BUCKET = 12_000
@@ -135,13 +136,14 @@ def look_up(scores: Array, ranges: Ranges) -> tuple[Array, Array]:
 def _deal_by_sign(
     flags: Array, scores: Array, payload: Any, keys: Array, moved: Any, bounds: Array
 ) -> None:
-    front, back, negatives = np.uint64(0), np.uint64(len(scores) - 1), np.int64(0)
+    negatives = np.int64(0)
     for row in range(len(scores)):  # vectorised, and all that probabilities need
         key, is_negative = key_of(scores[row])
         keys[row] = key << ONE | np.uint64(flags[row])
         negatives += np.int64(is_negative)
         if payload is not None:
             moved[row] = payload[row]
+    front, back = np.uint64(0), np.uint64(len(scores) - negatives)
     for row in range(len(scores) if negatives else 0):
         key, is_negative = key_of(scores[row])
         at = front ^ (front ^ back) & -is_negative
@@ -149,7 +151,7 @@ def _deal_by_sign(
         if payload is not None:
             moved[at] = payload[row]
         front += ONE - is_negative
-        back -= is_negative
+        back += is_negative
     bounds[0], bounds[1], bounds[2] = 0, len(scores) - negatives, len(scores)
 
 

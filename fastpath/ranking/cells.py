@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..jit import Array, kernel
-from .instructions import bit_length
+from ..instructions import bit_length, larger, smaller
+from ..jit import Array, helper, kernel
 from .keys import key_of
 
 _ZONE_BITS = 12
@@ -35,10 +35,10 @@ def draw_cells(sample: Array) -> tuple[Cells, Array]:
 
 @kernel(inline=True)
 def offset_of(key: np.uint64, low: np.uint64, high: np.uint64) -> np.uint64:
-    return min(max(key, low), high) - low
+    return smaller(larger(key, low), high) - low
 
 
-@kernel
+@helper
 def cell_at(offset: np.uint64, zone_shift: np.uint64, zones: Array) -> np.uint64:
     zone = zones[offset >> zone_shift]
     return np.uint64(zone >> 6) + (offset >> np.uint64(zone & 63))
@@ -49,14 +49,16 @@ def _draw_cells(sample: Array, zones: Array, before: Array) -> tuple:
     low = high = key_of(sample[0])[0]
     for i in range(len(sample)):
         key = key_of(sample[i])[0]
-        low, high = min(low, key), max(high, key)
-    zone_shift = np.uint64(max(0, bit_length(high - low) - bit_length(np.uint64(len(zones) - 1))))
+        low, high = smaller(low, key), larger(high, key)
+    zone_shift = np.uint64(
+        larger(0, bit_length(high - low) - bit_length(np.uint64(len(zones) - 1)))
+    )
 
     for i in range(len(sample)):
         zones[(key_of(sample[i])[0] - low) >> zone_shift] += 1
     cells = np.int64(0)
     for zone in range(np.int64((high - low) >> zone_shift) + 1):
-        cell_bits = min(np.int64(zone_shift), bit_length(np.uint64(zones[zone])))
+        cell_bits = smaller(np.int64(zone_shift), bit_length(np.uint64(zones[zone])))
         zones[zone] = (cells - (zone << cell_bits)) << 6 | (np.int64(zone_shift) - cell_bits)
         cells += 1 << cell_bits
 

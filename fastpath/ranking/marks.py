@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..instructions import bit_count, bit_length, larger
 from ..jit import Array, kernel
-from .instructions import bit_count, bit_length
 from .keys import ONE
 
 # Pairs are counted in halves, so that a tie is 1. A count is (halves, positives, negatives).
@@ -29,9 +29,12 @@ def mark_scores(flags: Array, scores: Array, earlier: float, rising: bool, marks
     return not falls if rising else not rises
 
 
-@kernel
 def count_keys(keys: Array, first_negative: int) -> Count:
-    marks = np.empty(len(keys), np.uint8)
+    return _count_keys(keys, first_negative, np.empty(len(keys), np.uint8))
+
+
+@kernel
+def _count_keys(keys: Array, first_negative: int, marks: Array) -> Count:
     for row in range(len(keys) - 1):
         key = keys[row + 1]
         marks[row + 1] = np.uint8(key & ONE) + _TIED * (key ^ keys[row] <= ONE)
@@ -68,6 +71,6 @@ def count_marks(marks: Array) -> Count:
         last_new = bit_length(~ties) - 1
         if last_new >= 0:
             open_tp = open_fp = 0
-        at_end = bit_count(flags >> np.uint64(max(0, last_new)))
-        open_tp, open_fp = open_tp + at_end, open_fp + 64 - max(0, last_new) - at_end
+        at_end = bit_count(flags >> np.uint64(larger(0, last_new)))
+        open_tp, open_fp = open_tp + at_end, open_fp + 64 - larger(0, last_new) - at_end
     return halves, tp, fp

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from .. import threads
+from ..instructions import larger, pick, smaller
 from ..jit import Array, kernel
 from .buckets import deal, is_small
-from .instructions import pick
 from .keys import ONE, score_of
 from .ordering import Piece, sort_pieces
 
@@ -94,7 +94,7 @@ def _stretch(piece: Piece, start: tuple[float, float, float], steps: int) -> Str
 def add_carrying(total: float, lost: float, term: float) -> tuple[float, float]:
     """Add a term that is not negative, and carry along what the sum rounds away."""
     rounded = total + term
-    return rounded, lost + (min(total, term) - (rounded - max(total, term)))
+    return rounded, lost + (smaller(total, term) - (rounded - larger(total, term)))
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Order packed keys by score, in cache. Rows that tie stay in any order.
+"""Order packed keys by score, in cache. Rows that tie keep their order.
 
 Two counting passes on the highest bits that vary leave few keys out of place, and insertion
 finishes those. Where keys crowd together instead, the crowd is sorted again on its own bits.
@@ -10,17 +10,32 @@ from typing import Any
 
 import numpy as np
 
+from ..instructions import bit_length, larger, smaller
 from ..jit import Array, kernel
-from .instructions import bit_length
 from .keys import ONE
 
 _WIDEST_DIGIT = 11
 _FARTHEST_INSERTION = 24
 
 
+def sort_buckets(keys: Array, payload: Array | None, bounds: Array) -> None:
+    rows = bounds.item(-1) - bounds.item(0)
+    spare, spare_payload = np.empty(rows, keys.dtype), None if payload is None else np.empty(rows)
+    crowds = np.empty(2 * (rows // _FARTHEST_INSERTION + len(bounds)), np.int64)
+    places = np.empty(2 << _WIDEST_DIGIT, np.uint32)
+    _sort_buckets(keys, payload, bounds, spare, spare_payload, crowds, places)
+
+
 @kernel
-def sort_buckets(keys: Array, payload: Any, bounds: Array) -> None:
-    crowds = np.empty(2 * ((bounds[-1] - bounds[0]) // _FARTHEST_INSERTION + len(bounds)), np.int64)
+def _sort_buckets(
+    keys: Array,
+    payload: Any,
+    bounds: Array,
+    spare: Array,
+    spare_payload: Any,
+    crowds: Array,
+    places: Array,
+) -> None:
     waiting = 2 * (len(bounds) - 1)
     for end in range(waiting):  # a stack of (start, stop), at first those of the buckets
         crowds[end] = bounds[(end + 1) // 2]
@@ -31,7 +46,7 @@ def sort_buckets(keys: Array, payload: Any, bounds: Array) -> None:
         low, high, is_ordered = _survey(run)
         if is_ordered:
             continue
-        shift = _sort_by_highest_bits(run, payload, start, low, high)
+        shift = _sort_by_highest_bits(run, payload, start, low, high, spare, spare_payload, places)
         row = 1
         while row < len(run):
             row = _insert_until_crowded(run, payload, start, row)
@@ -47,7 +62,7 @@ def _survey(run: Array) -> tuple[np.uint64, np.uint64, bool]:
     low, high, falls = np.int64(2**63 - 1), np.int64(0), 0
     for i in range(len(run)):
         key = np.int64(run[i] >> ONE)
-        low, high = min(low, key), max(high, key)
+        low, high = smaller(low, key), larger(high, key)
     for i in range(len(run) - 1):
         if run[i + 1] | ONE < run[i]:
             falls = 1
@@ -57,15 +72,23 @@ def _survey(run: Array) -> tuple[np.uint64, np.uint64, bool]:
 
 @kernel(inline=True)
 def _sort_by_highest_bits(
-    run: Array, payload: Any, start: int, low: np.uint64, high: np.uint64
+    run: Array,
+    payload: Any,
+    start: int,
+    low: np.uint64,
+    high: np.uint64,
+    spare: Array,
+    spare_payload: Any,
+    places: Array,
 ) -> np.uint64:
     """Sort on two digits, and return how many lower bits are left unsorted."""
     varying = bit_length(high - low)
-    width = min(_WIDEST_DIGIT, bit_length(np.uint64(len(run))) // 2 + 3, varying // 2)
+    width = smaller(_WIDEST_DIGIT, smaller(bit_length(np.uint64(len(run))) + 6, varying) // 2)
     digit, mask = np.uint64(width), np.uint64((1 << width) - 1)
-    shift = np.uint64(max(1, varying - 2 * width))
+    shift = np.uint64(larger(1, varying - 2 * width))
 
-    places = np.zeros(2 << width, np.uint32)
+    for value in range(2 << width):
+        places[value] = 0
     minor, major = places[: 1 << width], places[1 << width :]
     for i in range(len(run)):
         digits = (run[i] - low) >> shift
@@ -76,8 +99,6 @@ def _sort_by_highest_bits(
         minor[value], before_minor = before_minor, np.uint32(before_minor + minor[value])
         major[value], before_major = before_major, np.uint32(before_major + major[value])
 
-    spare = np.empty(len(run), run.dtype)
-    spare_payload = np.empty(0 if payload is None else len(run))
     first = np.uint64(start)
     for i in range(len(run)):
         key = run[i]
@@ -107,7 +128,7 @@ def _insert_until_crowded(run: Array, payload: Any, start: int, row: int) -> int
             continue
         at = np.int64(i)
         if at >= _FARTHEST_INSERTION and key | ONE < run[at - _FARTHEST_INSERTION]:
-            return int(at)
+            return at  # type: ignore[return-value]
         while at > 0 and key | ONE < run[at - 1]:
             run[at], run[at - 1] = run[at - 1], key
             if payload is not None:

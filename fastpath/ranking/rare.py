@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from .. import threads
-from ..jit import Array, kernel
+from ..jit import Array, helper, kernel
 from .buckets import sample_of, spans_of
 from .cells import cell_at, draw_cells, offset_of
 from .keys import key_of
@@ -73,7 +73,7 @@ def _place(
     return halves, searches
 
 
-@kernel
+@helper
 def _search(rare: Array, start: int, score: float) -> int:
     """The rare scores above this one, plus those not below it. All before `start` are above."""
     halves = 0

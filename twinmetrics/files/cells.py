@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from refimpl.cells import LAST_EXACT_INTEGER, to_number
+from refimpl.cells import to_number
+from refimpl.values import LAST_EXACT_INTEGER
 
 from .numbering import Numbering
 from .scanner import PADDING

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from refimpl.cells import LAST_EXACT_INTEGER
+from refimpl.values import LAST_EXACT_INTEGER
 
 from . import arrays, arrow, pool
 from .source import Source

@@ -10,7 +10,7 @@ from itertools import chain
 from types import ModuleType
 from typing import Any
 
-from refimpl.checks import _HEAVIEST
+from refimpl.checks import HEAVIEST
 
 from .classes import Seen, is_hopeless
 from .plan import Plan
@@ -81,9 +81,9 @@ class Part:
             for code in sorted(rows, key=rows.__getitem__):
                 seen.setdefault(coded.names[code], table.place(batch.lines[rows[code]], column))
         for (name, numbers), more in zip(self.numbers.items(), columns):
-            row = self.tools.first_outside(more, 0, _HEAVIEST) if name == self.plan.weight else None
+            row = self.tools.first_outside(more, 0, HEAVIEST) if name == self.plan.weight else None
             if row is not None:
-                limit = f"at most {_HEAVIEST:g}" if 0 < more[row] < math.inf else "finite"
+                limit = f"at most {HEAVIEST:g}" if 0 < more[row] < math.inf else "finite"
                 raise ValueError(
                     f"{table.place(batch.lines[row], table.find(name))}: the weight is "
                     f"{more[row]:g}, but a weight must be {limit} and not negative"

@@ -6,6 +6,8 @@ import hashlib
 import os
 import pkgutil
 from contextlib import suppress
+from importlib.util import find_spec
+from typing import Any
 
 import llvmlite
 import numpy as np
@@ -13,11 +15,20 @@ import numpy as np
 from ..output import draft_of
 
 _SEAL_BYTES = hashlib.sha256().digest_size
-# An upgrade of either may break numba, which should then show at the first kernel.
-_SOURCE = f"{llvmlite.__version__} {np.__version__}".encode() + b"".join(
-    pkgutil.get_data(__name__, f"{module.name}.py") or b""
-    for module in pkgutil.iter_modules([os.path.dirname(__file__)])
-)
+
+
+def _digest_sources() -> bytes:
+    # An upgrade of either may break numba, which should then show at the first kernel.
+    digest = hashlib.sha256(f"{llvmlite.__version__} {np.__version__}".encode())
+    for module in pkgutil.iter_modules([os.path.dirname(__file__)]):
+        digest.update(pkgutil.get_data(__name__, f"{module.name}.py") or b"")
+    fastpath: Any = find_spec("fastpath")  # which does not import it
+    instructions = os.path.join(os.path.dirname(fastpath.origin), "instructions.py")
+    digest.update(fastpath.loader.get_data(instructions))
+    return digest.digest()
+
+
+_SOURCE_DIGEST = _digest_sources()
 
 
 def _folders() -> list[str]:
@@ -51,4 +62,4 @@ def save(file: str, code: bytes) -> None:
 
 def _seal(code: bytes) -> bytes:
     """Code that is damaged, or was compiled from other source, has another seal."""
-    return hashlib.sha256(_SOURCE + code).digest()
+    return hashlib.sha256(_SOURCE_DIGEST + code).digest()

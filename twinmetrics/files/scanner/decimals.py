@@ -6,17 +6,9 @@ import math
 
 import numpy as np
 
-from .words import (
-    Pointer,
-    Word,
-    each_byte,
-    helper,
-    high_product,
-    leading_zeros,
-    prefetch,
-    trailing_zeros,
-    word_at,
-)
+from fastpath.instructions import bit_length, high_product, prefetch, word_at
+
+from .words import Pointer, Word, each_byte, helper, trailing_zeros
 
 SPACE, PLUS, MINUS, ZERO, LETTER_E = b" +-0e"
 _AHEAD = 8
@@ -132,7 +124,7 @@ def _leading_digits(text: Pointer, at: int, stop: int) -> tuple[Word, int]:
 @helper
 def _scaled(digits: Word, power: int) -> float:
     """digits × 10^power, or NaN if that is too near a tie to round: Eisel and Lemire's method."""
-    shift, entry = leading_zeros(digits), Word(power - _LEAST_POWER)
+    shift, entry = 64 - bit_length(digits), Word(power - _LEAST_POWER)
     digits <<= Word(shift)
     carried = high_product(digits, _LOWER[entry])
     low = digits * _UPPER[entry] + carried

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .words import Pointer, Word, helper, high_product, prefetch, word_before
+from fastpath.instructions import high_product, prefetch
+
+from .words import Pointer, Word, helper, word_before
 
 _MIX = Word(0x9E3779B97F4A7C15)
 _HALF, _LOWER_HALF = Word(32), Word(2**32 - 1)

@@ -2,15 +2,9 @@
 
 from __future__ import annotations
 
-from .words import (
-    Pointer,
-    Word,
-    helper,
-    places_of,
-    trailing_zeros,
-    word_at,
-    word_before,
-)
+from fastpath.instructions import word_at
+
+from .words import Pointer, Word, helper, places_of, trailing_zeros, word_before
 
 FEED, RETURN, QUOTE, SPACE = b'\n\r" '
 DOUBT = -1  # the reference may refuse this text, or read it in another way

@@ -10,31 +10,18 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
 
+from fastpath.instructions import word_at
+
 Pointer = Any
 Word: Any = np.uint64  # numba would mix it with a signed number in float64, so constants are cast
 
 helper = register_jitable(error_model="numpy", _nrt=False, forceinline=True)
 
-_BYTE, _HALF, _WORD, _DOUBLE = map(ir.IntType, (8, 32, 64, 128))
+_BYTE, _HALF, _WORD = map(ir.IntType, (8, 32, 64))
 
 
 def each_byte(byte: int) -> Word:
     return Word(byte * 0x0101010101010101)
-
-
-def _load(builder: Any, text: Any, at: Any, kind: Any) -> Any:
-    return builder.load(builder.bitcast(builder.gep(text, [at]), kind.as_pointer()), align=1)
-
-
-@intrinsic
-def word_at(_: Any, text: Any, at: Any) -> Any:
-    """Eight bytes, the first of them lowest."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        word = _load(builder, args[0], args[1], _WORD)
-        return word if np.little_endian else builder.bswap(word)
-
-    return types.uint64(text, types.int64), emit
 
 
 @helper
@@ -55,7 +42,8 @@ def places_between(_: Any, text: Any, at: Any, low: Any, high: Any) -> Any:
             return builder.shuffle_vector(one, one, ir.VectorType(_HALF, 64)(None))
 
         text, at, low, high = args
-        above = builder.sub(_load(builder, text, at, vector), repeated(low))
+        address = builder.bitcast(builder.gep(text, [at]), vector.as_pointer())
+        above = builder.sub(builder.load(address, align=1), repeated(low))
         is_between = builder.icmp_unsigned("<=", above, repeated(builder.sub(high, low)))
         bits = builder.bitcast(is_between, _WORD)
         return bits if np.little_endian else builder.bitreverse(bits)
@@ -74,39 +62,6 @@ def trailing_zeros(_: Any, word: Any) -> Any:
         return builder.cttz(args[0], ir.IntType(1)(0))
 
     return types.int64(types.uint64), emit
-
-
-@intrinsic
-def leading_zeros(_: Any, word: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.ctlz(args[0], ir.IntType(1)(0))
-
-    return types.int64(types.uint64), emit
-
-
-@intrinsic
-def high_product(_: Any, a: Any, b: Any) -> Any:
-    """The upper 64 bits of a × b."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        product = builder.mul(*(builder.zext(factor, _DOUBLE) for factor in args))
-        return builder.trunc(builder.lshr(product, _DOUBLE(64)), _WORD)
-
-    return types.uint64(types.uint64, types.uint64), emit
-
-
-@intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start to bring an element into the cache."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = builder.bitcast(builder.gep(args[0], [args[1]]), _BYTE.as_pointer())
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _HALF, _HALF, _HALF])
-        fetch = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
-        builder.call(fetch, [address, _HALF(0), _HALF(3), _HALF(1)])  # to read, to keep, as data
-        return context.get_dummy_value()
-
-    return types.void(array, types.int64), emit
 
 
 @intrinsic
