@@ -129,3 +129,15 @@ def as_column(array: Array | None) -> Array | None:
         array = array[:, 0]
     flags = array.flags
     return array if flags.c_contiguous and flags.aligned else array.copy()
+
+
+def taken(column: Array, rows: Array) -> Array:
+    """`column[rows]`, on every core."""
+    if len(rows) <= threads.ROWS_PER_PIECE:
+        return column.take(rows)
+    out = np.empty(len(rows), column.dtype)
+    # In its usual mode, `take` would fill a copy of `out` first.
+    threads.run_all(
+        lambda span: column.take(rows[span], out=out[span], mode="clip"), threads.spans(len(rows))
+    )
+    return out

@@ -11,8 +11,15 @@ import numpy as np
 from refimpl.values import Label, as_labels, is_lazy, misleads_numpy
 
 from . import threads
-from .arrays import as_column, as_ndarray, defines, has_gaps
-from .factorize import Factors, factorize_array, factorize_arrow_text, factorize_objects, merged
+from .arrays import as_column, as_ndarray, defines, has_gaps, taken
+from .factorize import (
+    Factors,
+    factorize_array,
+    factorize_arrow_text,
+    factorize_numbers,
+    factorize_objects,
+    merged,
+)
 from .jit import Array
 
 _WORTH_HASHING = 256  # rows; fewer are quicker label by label
@@ -39,8 +46,8 @@ class CodedLabels:
 
     def take(self, rows: Array) -> Array:
         """The labels themselves, since users may be handed the result."""
-        codes = self.codes.take(rows)
-        return codes if self.names is None else np.array(self.names, object)[codes]
+        codes = taken(self.codes, rows)
+        return codes if self.names is None else taken(np.array(self.names, object), codes)
 
     def code_of(self, label: Label) -> Any:
         """The code that stands for a label, or None if no row could have that label."""
@@ -73,8 +80,9 @@ def _from_array(array: Array) -> CodedLabels | None:
     if kind in "OSTU" and array.ndim == 1 and len(array) >= _WORTH_HASHING:
         return _from_factors(factorize_array(array) if kind in "SU" else factorize_objects(array))
     if kind in "Mm" and array.ndim == 1 and len(array) >= _WORTH_HASHING:
-        times, codes = np.unique(array, return_inverse=True)
-        return None if np.isnat(times[-1]) else _from_categories(codes, as_labels(times, ""))
+        codes, counts = factorize_numbers(array.view(np.int64))
+        times = counts.view(array.dtype)
+        return None if np.isnat(times).any() else _from_categories(codes, as_labels(times, ""))
     if kind in "SU" and array.shape[1:] == (1,):
         return _from_array(array[:, 0])
     column = as_column(array) if kind in "biuf" and array.itemsize <= 8 else None

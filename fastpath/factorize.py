@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,16 @@ def factorize_array(array: Array) -> Factors | None:
         return data, None, lambda firsts: rows[firsts].tolist()
 
     return _factorize(len(array), piece) if array.itemsize else None
+
+
+def factorize_numbers(numbers: Array) -> tuple[Array, Array]:
+    """A code for each row, and the number that each code means, however many there are."""
+    factors = factorize_array(numbers)
+    if factors is not None:
+        return factors[0], np.array(factors[1], numbers.dtype)
+    by_sorting: Any = partial(np.unique, return_inverse=True)
+    distinct, codes = threads.run_uncut(by_sorting, [numbers], len(numbers))[0]
+    return codes, distinct
 
 
 def factorize_objects(array: Array) -> Factors | None:

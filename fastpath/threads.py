@@ -12,12 +12,14 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
+from threading import Thread
 from typing import Any, TypeVar
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
 ROWS_PER_PIECE = 1 << 19
+_PIECES_WORTH_WAITING_FOR = 4
 
 
 def thread_count() -> int:
@@ -39,30 +41,65 @@ def run_all(work: Callable[[Piece], Result], pieces: Iterable[Piece]) -> list[Re
     if len(waiting) == 1:
         return [work(waiting[0][1])]
     results: list[Any] = [None] * len(waiting)
-
-    def drain() -> None:
-        try:
-            while True:
-                try:
-                    index, piece = waiting.popleft()
-                except IndexError:
-                    return
-                results[index] = work(piece)
-        finally:
-            waiting.clear()  # after an error or Ctrl-C, the other threads stop too
-
     helpers = []
     try:
         with suppress(RuntimeError):  # no thread can start, as at exit: the caller does it all
             for _ in range(min(thread_count(), len(waiting)) - 1):
-                helpers.append(_pool().submit(drain))
-        drain()
+                helpers.append(_pool().submit(_drain, work, waiting, results))
+        _drain(work, waiting, results)
     finally:
         waiting.clear()
         for helper in helpers:
             if not helper.cancel():  # never wait for one that is queued behind other callers
                 helper.result()
     return results
+
+
+def run_uncut(work: Callable[[Piece], Result], pieces: Iterable[Piece], rows: int) -> list[Result]:
+    """`run_all` for steps that cannot be cut short, each over as many as `rows`.
+
+    If they are long, the caller only waits, and Ctrl-C leaves the steps that have begun to end by
+    themselves. So a step must write to no memory but its own.
+    """
+    if rows <= _PIECES_WORTH_WAITING_FOR * ROWS_PER_PIECE:
+        return run_all(work, pieces)
+    waiting = deque(enumerate(pieces))
+    results: list[Any] = [None] * len(waiting)
+    workers, errors = [], []
+
+    def drain() -> None:
+        try:
+            _drain(work, waiting, results)
+        except BaseException as error:
+            errors.append(error)
+
+    try:
+        with suppress(RuntimeError):
+            for _ in range(min(thread_count(), len(waiting))):
+                worker = Thread(target=drain, name="twinmetrics", daemon=True)
+                worker.start()
+                workers.append(worker)
+        for worker in workers:
+            while worker.is_alive():
+                worker.join(0.1)  # on Windows, a wait without an end is deaf to Ctrl-C
+        _drain(work, waiting, results)
+    finally:
+        waiting.clear()
+    if errors:
+        raise errors[0]
+    return results
+
+
+def _drain(work: Callable[[Any], Any], waiting: deque[Any], results: list[Any]) -> None:
+    try:
+        while True:
+            try:
+                index, piece = waiting.popleft()
+            except IndexError:
+                return
+            results[index] = work(piece)
+    finally:
+        waiting.clear()  # after an error or Ctrl-C, the other threads stop too
 
 
 @cache

@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from fastpath import threads
+from twinmetrics.files import pool
+
 ROOT = Path(__file__).parent.parent
 POSIX = pytest.mark.skipif(os.name != "posix", reason="needs fork and signals")
 
@@ -25,6 +28,7 @@ def job(_=None):
         fastpath.confusion_at(labels, scores, 0.5, sample_weight=weights),
         fastpath.bootstrap(labels[:9000], scores[:9000], rounds=200),
         fastpath.variance(scores),
+        fastpath.median_absolute_deviation(np.r_[scores, weights]),
         fastpath.pairwise_distances(points[:700], points[:900]).sum(),
         fastpath.nearest(points[:64], points, 3).distances.sum(),
     ])
@@ -156,6 +160,38 @@ except KeyboardInterrupt:
         process.wait(1)
     process.send_signal(signal.SIGINT)
     assert finish(process) == "1.0"
+
+
+@POSIX
+def test_ctrl_c_does_not_wait_for_a_step_that_cannot_be_cut_short():
+    script = """
+import os, signal, threading
+from fastpath import threads
+signal.signal(signal.SIGINT, signal.default_int_handler)
+begun = []
+def endless(piece):
+    begun.append(piece)
+    if piece == 0:
+        os.kill(os.getpid(), signal.SIGINT)
+    threading.Event().wait()
+try:
+    threads.run_uncut(endless, range(10**4), rows=10**9)
+except KeyboardInterrupt:
+    print(len(begun) <= threads.thread_count())
+"""
+    assert run(script) == "True"
+
+
+def test_an_uncut_step_passes_on_its_result_or_its_error():
+    assert threads.run_uncut(abs, range(-9, 0), rows=10**9) == list(range(9, 0, -1))
+    with pytest.raises(ZeroDivisionError):
+        threads.run_uncut(lambda piece: 1 / piece, range(-9, 9), rows=10**9)
+
+
+@pytest.mark.parametrize("limit", ["", "1", "999"])
+def test_files_are_read_on_as_many_threads_as_arrays(limit, monkeypatch):
+    monkeypatch.setenv("NUMBA_NUM_THREADS", limit)
+    assert pool.thread_count() == threads.thread_count() <= int(limit or os.cpu_count())
 
 
 def test_a_second_process_compiles_nothing():

@@ -7,11 +7,12 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import fastpath
+from fastpath import threads
 from refimpl.counts import RATES
 from refimpl.normal import critical_z
 from scripts.interval_coverage import auc_coverage, by_cluster, difference_coverage
 
-from .scores import FAR_APART, WEIGHTS, rows, simulated
+from .scores import FAR_APART, SHAPES, WEIGHTS, rows, simulated
 from .twins import assert_same, assert_twins
 
 LABELS, SCORES = [0] * 4 + [1] * 4, [0.1, 0.2, 0.3, 0.6, 0.6, 0.5, 0.8, 0.9]
@@ -58,6 +59,18 @@ def test_twins_draw_the_same_rounds(pieces, case, metric, weights_are, clustered
         near=1e-14,
         **weights,
     )
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("rows_per_piece", [200, 1 << 19])
+def test_tied_rows_are_drawn_in_the_same_order(shape, rows_per_piece, monkeypatch):
+    monkeypatch.setattr(threads, "ROWS_PER_PIECE", rows_per_piece)
+    labels, scores = simulated(3000, shape)
+    scores[::2] = scores[:60].repeat(25)
+    options = {"rounds": 2, "cluster": np.arange(3000) ** 2 % 701, "method": "percentile"}
+    for weights in None, np.arange(3000) % 7 / 3:
+        weighted = {"sample_weight": weights, "weights_are": "sampling"}
+        assert_twins("bootstrap", labels, scores, **options, **weighted)
 
 
 @pytest.mark.parametrize("level", [0.01, 0.5, 0.95, 0.999999])

@@ -7,11 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import threads
+from ..arrays import taken
+from ..coded import CodedLabels
 from ..geometry.processor import REGISTER_BYTES
 from ..instructions import high_product, smaller
 from ..jit import Array, helper, kernel
+from ..ranking.ordering import falling_order
 from ..ranking.points import add_carrying
+from .counts import sizes
 from .draws import draw
+from .labels import encode
 
 _METRICS = {"roc_auc": 1, "average_precision": 2}
 _AUC, _AVERAGE_PRECISION = _METRICS.values()
@@ -37,28 +42,55 @@ def arrange(
         times = weights.astype(np.int64)
         flags, scores, weights = flags.repeat(times), scores.repeat(times), None
         clusters = None if clusters is None else clusters.repeat(times)
-    falling = np.negative(scores, dtype=np.float64)
     if weights is None and clusters is None:
-        positives = int(np.count_nonzero(flags))
-        falling = np.concatenate((falling.compress(flags), falling.compress(~flags)))
-        falling[:positives].sort()
-        falling[positives:].sort()
+        positives, falling = _sorted_by_class(flags, scores)
     else:
-        order = np.lexsort((falling, ~flags) if weights is None else (weights, falling, ~flags))
-        if weights is not None:
-            order = order[weights[order] > 0]
-            weights = weights[order]
-        positives, falling = int(np.count_nonzero(flags[order])), falling[order]
-
+        positives, order = _in_order(flags, scores, weights)
+        falling = np.negative(taken(scores, order), dtype=np.float64)
+        weights = None if weights is None else taken(weights, order)
     units = len(falling)
     if clusters is not None:  # numbered as they first appear in the new order
-        _, firsts, codes = np.unique(clusters[order], return_index=True, return_inverse=True)
-        units, clusters = len(firsts), firsts.argsort().argsort()[codes].astype(np.uint32)
-    own, others = falling[:positives], falling[positives:]
-    edges = [others.searchsorted(own), *(side.searchsorted(own, "right") for side in (others, own))]
-    return Sample(
-        positives, len(others), units, falling, weights, clusters, np.array(edges, np.uint32)
-    )
+        seen, clusters = encode(CodedLabels(taken(clusters, order)))
+        units, clusters = len(seen), clusters.view(np.uint32)
+    edges = _edges(falling[:positives], falling[positives:])
+    return Sample(positives, len(falling) - positives, units, falling, weights, clusters, edges)
+
+
+def _sorted_by_class(flags: Array, scores: Array) -> tuple[int, Array]:
+    """The number of positives, and minus the scores, in the order of a `Sample`."""
+    positives, falling = _positives_first(flags, np.negative(scores, dtype=np.float64))
+    threads.run_uncut(np.ndarray.sort, np.split(falling, [positives]), len(falling))
+    return positives, falling
+
+
+def _in_order(flags: Array, scores: Array, weights: Array | None) -> tuple[int, Array]:
+    """The number of positives, and the rows that have weight, in the order of a `Sample`."""
+    if weights is None:
+        order = falling_order(scores)
+    else:
+        order = falling_order(-weights)[len(weights) - np.count_nonzero(weights) :]
+        order = taken(order, falling_order(taken(scores, order)))
+    return _positives_first(taken(flags, order), order)
+
+
+def _positives_first(flags: Array, column: Array) -> tuple[int, Array]:
+    def sides(span: slice) -> tuple[Array, Array]:
+        return column[span].compress(flags[span]), column[span].compress(~flags[span])
+
+    own, others = zip(*threads.run_all(sides, threads.spans(len(flags))))
+    return sum(map(len, own)), np.concatenate(own + others)
+
+
+def _edges(own: Array, others: Array) -> Array:
+    edges = np.empty((3, len(own)), np.uint32)
+
+    def search(span: slice) -> None:
+        edges[0, span] = others.searchsorted(own[span], "left")
+        edges[1, span] = others.searchsorted(own[span], "right")
+        edges[2, span] = own.searchsorted(own[span], "right")
+
+    threads.run_all(search, threads.spans(len(own)))
+    return edges
 
 
 def rows_at(sample: Sample, threshold: float) -> tuple[int, ...]:
@@ -72,7 +104,8 @@ def rows_at(sample: Sample, threshold: float) -> tuple[int, ...]:
 def units_by_class(sample: Sample) -> tuple[int, ...]:
     if sample.unit_of_row is None:
         return sample.positives, sample.negatives
-    return tuple(len(np.unique(side)) for side in np.split(sample.unit_of_row, [sample.positives]))
+    sides = np.split(sample.unit_of_row.view(np.int32), [sample.positives])
+    return tuple(sample.units - sizes(side, sample.units, None).count(0) for side in sides)
 
 
 def replicate(
@@ -102,7 +135,8 @@ def replicate(
             results[span],
         )
 
-    threads.run_all(run, threads.spans(len(attempts), 1 + threads.ROWS_PER_PIECE // rows))
+    run(slice(0, 0))  # to compile here: a thread that is left behind must not be in LLVM at exit
+    threads.run_uncut(run, threads.spans(len(attempts), 1 + threads.ROWS_PER_PIECE // rows), rows)
     return list(map(tuple, results.tolist()))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from refimpl.values import as_numbers
 
 from .. import threads
-from ..arrays import as_column, float_array
+from ..arrays import as_column, float_array, taken
 from ..coded import CodedLabels, coded_labels
 from ..instructions import smaller
 from ..jit import Array, kernel
@@ -56,5 +56,5 @@ def _first_outside(column: Array, start: int, stop: int, low: float, high: float
     return -1
 
 
-def take(column: Array, rows: Array) -> Array:
-    return column.take(rows)
+def take(column: Array | CodedLabels, rows: Array) -> Array:
+    return column.take(rows) if isinstance(column, CodedLabels) else taken(column, rows)

@@ -10,11 +10,12 @@ from refimpl.values import Label
 
 from .. import threads
 from ..coded import CodedLabels
-from ..factorize import factorize_array
+from ..factorize import factorize_numbers
 from ..instructions import larger, smaller
 from ..jit import Array, kernel
+from ..totals import totals
 
-_WIDEST_TABLE = 1 << 22  # of integer labels that are looked up directly, not hashed or sorted
+_WIDE_TABLE = 1 << 22  # of integer labels. Only more rows than that repay a wider one.
 
 
 def mark(labels: CodedLabels, positive: Label) -> tuple[Array, int | None, bool]:
@@ -98,9 +99,10 @@ def _table_keys(labels: CodedLabels) -> tuple[Array, int, int]:
     if keys.dtype.kind != "f":
         ends = threads.run_all(lambda span: _ends(keys[span]), threads.spans(len(keys)))
         lowest, highest = min(ends)[0], max(high for _, high in ends)
-        if highest - lowest < min(_WIDEST_TABLE, 256 + 4 * len(keys)) and highest < 2**63:
+        widest = max(min(_WIDE_TABLE, 256 + 4 * len(keys)), len(keys))
+        if highest - lowest < widest and highest < 2**63:
             return keys, lowest, highest - lowest + 1
-    codes, names = factorize_array(keys) or np.unique(keys, return_inverse=True)[::-1]
+    codes, names = factorize_numbers(keys)
     return codes, 0, len(names)
 
 
@@ -153,20 +155,19 @@ def _look_up(keys: Array, lowest: int, table: Array, codes: Array) -> bool:
 
 
 def rows_by_code(codes: Array, count: int) -> list[Array]:
-    rows, cursors = np.empty(len(codes), np.int64), np.zeros(count + 1, np.int64)
-    _sort_rows_by_code(codes, cursors, rows)
-    ends = cursors[:count].tolist()
+    sizes = totals(codes.__getitem__, len(codes), count, None)
+    rows, cursors = np.empty(len(codes), np.int64), sizes.cumsum() - sizes
+    for span in threads.spans(len(codes)):
+        _deal_rows(codes[span], span.start, cursors, rows)
+    ends = cursors.tolist()
     return [rows[start:end] for start, end in zip([0, *ends], ends)]
 
 
 @kernel
-def _sort_rows_by_code(codes: Array, cursors: Array, rows: Array) -> None:
-    for code in codes:
-        cursors[code + 1] += 1
-    for code in range(1, len(cursors)):
-        cursors[code] += cursors[code - 1]
-    for row, code in enumerate(codes):
-        rows[cursors[code]] = row
+def _deal_rows(codes: Array, start: int, cursors: Array, rows: Array) -> None:
+    for row in range(len(codes)):
+        code = np.uint64(codes[row])
+        rows[np.uint64(cursors[code])] = start + row
         cursors[code] += 1
 
 

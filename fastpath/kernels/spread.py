@@ -162,6 +162,6 @@ def _beyond(run: Array, out: Array, low: float, high: float) -> None:
 
 def _select_middle(scratch: Array) -> tuple[float, float]:
     middle = len(scratch) // 2
-    scratch.partition(middle)
+    threads.run_uncut(scratch.partition, [middle], len(scratch))
     upper = float(scratch[middle])
     return upper if len(scratch) % 2 else float(scratch[:middle].max()), upper

@@ -6,6 +6,7 @@ Within a bucket, rows keep their order.
 
 from __future__ import annotations
 
+from mmap import PAGESIZE
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,6 +63,9 @@ def deal(flags: Array, scores: Array, payload: Array | None, thrifty: bool = Fal
         homes, sizes = look_up(scores[span], ranges)
         if kept is not None:
             kept[span] = homes
+        # Or else the first span to be dealt would wait, deaf to Ctrl-C, for every page of them.
+        for column in (keys,) if moved is None else (keys, moved):
+            column[span][:: PAGESIZE // column.itemsize] = 0
         return sizes
 
     sizes = np.array(threads.run_all(count_span, spans))

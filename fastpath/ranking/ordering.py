@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
+import numpy as np
+
 from .. import threads
 from ..jit import Array
 from . import buckets
@@ -43,6 +45,13 @@ def sort_pieces(dealt: Buckets, look: Callable[[Piece], Result]) -> list[Result]
     if buckets.is_small(len(keys)):
         return [sort(group) for group in groups]
     return threads.run_all(sort, groups)
+
+
+def falling_order(scores: Array) -> Array:
+    """The rows from the highest score to the lowest. Those that tie keep their order."""
+    dealt = buckets.deal(np.zeros(len(scores), np.bool_), scores, np.arange(float(len(scores))))
+    sort_pieces(dealt, lambda piece: None)
+    return np.asarray(dealt.payload, np.intp)
 
 
 def bucket_groups(edges: list[int], first_negative: int) -> list[tuple[int, int]]:
