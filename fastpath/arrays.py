@@ -1,4 +1,4 @@
-"""Arrays that need no second look, from NumPy, pandas, polars and Arrow.
+"""Arrays that need no second look, from NumPy, pandas, polars, Arrow and lists.
 
 NumPy would turn None into NaN, drop a mask and round a large integer. Whatever holds such an
 element comes back as None here, and goes through `refimpl.values`, which explains it.
@@ -17,7 +17,7 @@ from refimpl.values import LAST_EXACT_INTEGER, is_lazy, misleads_numpy
 from . import threads
 from .jit import Array, kernel
 from .layout import in_memory_order, slabs, suits_kernels
-from .objects import unboxed
+from .objects import unboxed, unboxed_sequence
 
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 _LONG_TABLE = 256  # rows, from which a Python step for each column is worth taking
@@ -46,6 +46,8 @@ def as_ndarray(values: Any) -> Array:
 def real_array(values: Any) -> Array | None:
     """The values as an array of bools, integers or floats, in any shape and layout."""
     if type(values) is not np.ndarray:
+        if type(values) is list or type(values) is tuple:
+            return unboxed_sequence(values)
         if not hasattr(values, "__array__") or is_lazy(values) or not converts_as_it_is(values):
             return None
         is_pandas_table = defines(type(values), "itertuples")

@@ -67,7 +67,7 @@ def coded_labels(values: Any, name: str) -> CodedLabels:
     """Code a column by the quickest way that its container has, else label by label."""
     if type(values) is CodedLabels:
         return values
-    coded = _from_array(values) if type(values) is np.ndarray else _from_library(values)
+    coded = _from_array(values) if type(values) is np.ndarray else _from_container(values)
     if coded is not None:
         return coded
     labels = as_labels(values, name)
@@ -114,7 +114,9 @@ def _from_categories(codes: Array, names: list[Any]) -> CodedLabels | None:
     return CodedLabels(np.ascontiguousarray(codes), list(known))
 
 
-def _from_library(values: Any) -> CodedLabels | None:
+def _from_container(values: Any) -> CodedLabels | None:
+    if type(values) in (list, tuple) and len(values) >= _WORTH_HASHING:
+        return _from_array(np.fromiter(values, object, len(values)))
     if not hasattr(type(values), "__array__") or is_lazy(values) or has_gaps(values):
         return None
     library = type(values).__module__.partition(".")[0]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from .errors import BadValue
-from .values import as_list, as_number
+from .values import as_list, as_number, plain_floats
 
 Position = tuple[int, ...]
 
@@ -70,8 +70,8 @@ def as_grid(x: Any, name: str) -> tuple[list[float], Position]:
                 raise BadValue(name, position_of(place, shape), row, problem)
         elements = [element for row in rows for element in row]
         shape = (*shape, len(rows[0]))
-    if set(map(type, elements)) <= {float}:
-        return elements, shape
+    if numbers := plain_floats(elements):
+        return numbers, shape
     numbers = []
     for place, element in enumerate(elements):
         position = place if len(shape) == 1 else position_of(place, shape)

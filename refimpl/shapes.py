@@ -5,7 +5,15 @@ from __future__ import annotations
 from typing import Any
 
 from .errors import BadValue
-from .values import LAST_EXACT_INTEGER, Kernels, as_list, as_number, as_numbers, is_nested
+from .values import (
+    LAST_EXACT_INTEGER,
+    Kernels,
+    as_list,
+    as_number,
+    as_numbers,
+    is_nested,
+    plain_floats,
+)
 
 Vector = Any  # given by users: any sequence or array; from a kernel: a list or a NumPy array
 Matrix = Any  # a vector in each row
@@ -44,9 +52,7 @@ def _as_row(values: Any, name: str, i: int, width: int) -> list[float]:
     row = as_list(values, name)
     if len(row) != width:
         raise ValueError(f"{name}[{i}] has {len(row)} values but {name}[0] has {width}")
-    if set(map(type, row)) <= {float}:
-        return row
-    return [as_number(element, name, (i, j)) for j, element in enumerate(row)]
+    return plain_floats(row) or [as_number(x, name, (i, j)) for j, x in enumerate(row)]
 
 
 def as_vector(values: Any, name: str) -> list[float]:

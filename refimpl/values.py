@@ -119,18 +119,24 @@ def as_numbers(values: Any, name: str) -> list[float]:
     [1.0, 1.0, 2.5]
     """
     elements = as_column(values, name)
+    return plain_floats(elements) or [as_number(x, name, row) for row, x in enumerate(elements)]
+
+
+def plain_floats(elements: list[Any]) -> list[float] | None:
+    """The elements as floats, or None if any of them needs a closer look from `as_number`."""
     kinds = set(map(type, elements))
     if kinds <= {float}:
         return elements
-    if kinds <= {bool, int} and max(map(abs, elements)) <= LAST_EXACT_INTEGER:
+    if kinds <= {bool, int, float} and not any(abs(x) > LAST_EXACT_INTEGER for x in elements):
         return list(map(float, elements))
-    return [as_number(element, name, row) for row, element in enumerate(elements)]
+    return None
 
 
 def as_labels(values: Any, name: str) -> list[Label]:
     """A column of labels, none of them missing. 1 and "1" stay different labels."""
     elements = as_column(values, name)
-    if set(map(type, elements)) <= {bool, int, str}:
+    kinds = set(map(type, elements))
+    if kinds <= {bool, int, str} or (kinds == {float} and not any(map(math.isnan, elements))):
         return elements
     labels = []
     for row, element in enumerate(elements):

@@ -1,4 +1,4 @@
-"""Numbers that the fast side has to unpack: objects, tables, and columns of vectors."""
+"""Numbers that the fast side has to unpack: objects, lists, tables, and columns of vectors."""
 
 import array
 import math
@@ -36,14 +36,49 @@ def test_twins_on_any_objects(elements):
     assert_twins("confusion_at", np.ones(len(x), bool), x, 0.5)
 
 
+@given(
+    st.lists(OBJECTS, max_size=4), st.sampled_from([list, tuple]), st.sampled_from([list, tuple])
+)
+def test_twins_on_long_lists(elements, outer, inner):
+    x = inner([0.5, 1] * 150 + elements)
+    for values in x, outer([[2] * len(x), x]), outer([x, [2] * 302]), outer([x, *elements]):
+        for name in "clip", "count_nan", "first_nan":
+            assert_twins(name, values)
+        assert_twins("scale", values, 1)
+        assert_twins("class_weights", values)
+    assert_twins("confusion_at", [True] * len(x), x, 0.5)
+
+
+@pytest.mark.parametrize("hold", [list, tuple])
+def test_long_lists_are_unpacked_in_one_pass(hold):
+    row = [0.5, -1, True, np.float64(2.5), 2**53 - 1, math.inf] * 6
+    assert real_array(hold(row)).tolist() == row
+    assert real_array(hold([row, tuple(row)])).tolist() == [row, row]
+
+
+def test_a_long_first_row_does_not_hide_that_the_rest_are_short():
+    with pytest.raises(ValueError, match="has 1 values"):
+        fastpath.norm([[0.0] * 10**6] + [[0.0]] * 10**6)
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", ">f4", "f8", "i8", "?"])
+def test_a_list_of_arrays_is_a_matrix_of_doubles(dtype):
+    rows = list(np.array([[0.1, 2], [3, 0]]).astype(dtype))
+    assert_twins("pairwise_distances", rows, rows)
+    assert fastpath.paired_distances(rows, rows).dtype == np.float64
+    assert "a[2] has 1 values" in str(assert_twins("scale", [*rows, rows[0][:1]], 1))
+    assert "exactly" in str(assert_twins("scale", [np.array([0, 2**53 + 1])] * 2, 1))
+
+
 @pytest.mark.parametrize("layout", sorted(LAYOUTS.keys() - {"big-endian", "unaligned"}))
 def test_plain_objects_are_unpacked_in_any_layout(layout):
     rows = [[0.5, -1, True], [np.float64(2.5), 2**53 - 1, math.inf]]
     assert real_array(LAYOUTS[layout](np.array(rows, object))).tolist() == rows
 
 
-def test_unpacking_leaves_no_reference_behind():
-    x = np.array([np.float64(1)] * 1000, object)
+@pytest.mark.parametrize("hold", [list, tuple, lambda x: np.array(x, object)])
+def test_unpacking_leaves_no_reference_behind(hold):
+    x = hold([np.float64(1)] * 1000)
     fastpath.mean(x)
     before = sys.getrefcount(x[0]), sys.getrefcount(np.float64)
     fastpath.mean(x)

@@ -20,13 +20,14 @@ from refimpl.shapes import (
 from refimpl.values import LAST_EXACT_INTEGER
 
 from .. import threads
-from ..arrays import are_exact_integers, float_array, real_array
+from ..arrays import are_exact_integers, defines, float_array, real_array
 from ..geometry.rows import float_type, packed
 from ..jit import Array, kernel
 from ..layout import in_memory_order, slabs
+from ..objects import stacked
 
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
-_QUICKLY_SCANNED = 1 << 15  # cells that take about as long as asking a table for its types
+_QUICKLY_SCANNED = 1 << 17  # cells that take about as long as asking a table for its types
 _ALWAYS_EXACT = frozenset(map(np.dtype, "?bBhHiIfd"))
 
 
@@ -67,13 +68,16 @@ def _numbers(values: Any, name: str) -> Array | None:
     """An array whose elements float64 holds exactly, or None if the reference must look at it."""
     if type(values) is ndarray and values.dtype in _ALWAYS_EXACT and values.ndim and values.size:
         return values
-    array = real_array(values)
+    is_list_of_arrays = type(values) is list and values and type(values[0]) is ndarray
+    array = stacked(values) if is_list_of_arrays else real_array(values)
     if array is None or not array.size:
         return None
-    is_table = array.ndim == 2 and hasattr(values, "columns")
+    is_table = array.ndim == 2 and defines(type(values), "columns")
     if is_table and array.dtype == _FLOAT64 and _may_hold_rounded_integers(values, array):
         for j in np.flatnonzero((abs(array) >= LAST_EXACT_INTEGER).any(axis=0)).tolist():
             require_exact_column(values, name, j)
+    if is_list_of_arrays and array.dtype.kind == "f" and array.itemsize == 4:
+        return array.astype(_FLOAT64)  # only an array can ask for results in float32
     if array.dtype.kind == "f":
         return float_array(array)
     return array if are_exact_integers(array) else None
