@@ -1,7 +1,5 @@
 """A race: one job, done by twinmetrics and by each peer on the same data."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, NamedTuple
 

@@ -1,7 +1,5 @@
 """The functions of `refimpl`, bound to numba kernels. Columns of results are NumPy arrays."""
 
-from __future__ import annotations
-
 from functools import update_wrapper
 from types import FunctionType
 

@@ -4,8 +4,6 @@ NumPy would turn None into NaN, drop a mask and round a large integer. Whatever 
 element comes back as None here, and goes through `refimpl.values`, which explains it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
 from typing import Any

@@ -1,7 +1,5 @@
 """Join batches of (flags, scores, weights), and split one by ranges of scores."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -5,8 +5,6 @@ index among all signatures, which two processes can leave pointing at each other
 Here each signature has its own file, sealed with a digest of itself and of all our source.
 """
 
-from __future__ import annotations
-
 import hashlib
 import os
 import pickle

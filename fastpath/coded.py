@@ -1,7 +1,5 @@
 """Labels of any kind as an array of numbers that a kernel can compare."""
 
-from __future__ import annotations
-
 import math
 import sys
 from typing import Any
@@ -58,7 +56,7 @@ class CodedLabels:
         try:
             with np.errstate(all="ignore"):
                 code = self.codes.dtype.type(label).item()
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             return None
         return code if code == label else None
 

@@ -4,8 +4,6 @@ Bytes only decide which rows are surely alike. What a label is, and which labels
 settled in Python on one row of each kind, so 0.0 and -0.0, or two copies of a string, still merge.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -78,7 +76,7 @@ def merged(names: list[Any], known: dict[Label, int]) -> list[int] | None:
     """Each name's code, adding new labels to `known`. None if one of them is no label."""
     try:
         return [known.setdefault(label, len(known)) for label in as_labels(names, "")]
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return None
 
 

@@ -3,8 +3,6 @@
 The CSV scanner compiles against this file too, so where it takes an array, a pointer will do.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

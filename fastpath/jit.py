@@ -1,7 +1,6 @@
 """The two decorators that all compiled code goes through."""
 
-from __future__ import annotations
-
+import sys
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -14,9 +13,11 @@ from .cache import KernelCache
 
 Array = NDArray[Any]
 
-# Either would fail in the middle of a call. Failing here lets twinmetrics use the reference.
-if numba.version_info.short < (0, 60):
-    raise ImportError(f"numba {numba.__version__} is older than 0.60")
+# Each would fail in the middle of a call. Failing here lets twinmetrics use the reference.
+if sys.version_info < (3, 14):  # noqa: UP036 - the one-file archive runs on older ones too
+    raise ImportError("fastpath needs Python 3.14 or later")
+if numba.version_info.short < (0, 68):
+    raise ImportError(f"numba {numba.__version__} is older than 0.68")
 if numba.config.DISABLE_JIT:
     raise ImportError("NUMBA_DISABLE_JIT is set")
 

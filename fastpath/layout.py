@@ -1,7 +1,5 @@
 """Go through an array of any shape and layout without copying it."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from numba import types

@@ -3,8 +3,6 @@
 NumPy's own conversion would also accept text and None, and round large integers.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

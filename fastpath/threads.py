@@ -5,18 +5,13 @@ GIL and run here. Pieces never depend on the number of threads, and so neither d
 Python runs between pieces, which is when Ctrl-C is heard.
 """
 
-from __future__ import annotations
-
 import os
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from threading import Thread
-from typing import Any, TypeVar
-
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
+from typing import Any
 
 ROWS_PER_PIECE = 1 << 19
 _PIECES_WORTH_WAITING_FOR = 4
@@ -24,8 +19,7 @@ _PIECES_WORTH_WAITING_FOR = 4
 
 def thread_count() -> int:
     """The cores that this process may use, or NUMBA_NUM_THREADS if that is fewer."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     return max(1, min(cores, int(os.environ.get("NUMBA_NUM_THREADS") or cores)))
 
 
@@ -35,7 +29,9 @@ def spans(length: int, size: int | None = None) -> list[slice]:
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
-def run_all(work: Callable[[Piece], Result], pieces: Iterable[Piece]) -> list[Result]:
+def run_all[Piece, Result](
+    work: Callable[[Piece], Result], pieces: Iterable[Piece]
+) -> list[Result]:
     """`[work(piece) for piece in pieces]`, shared between the caller and the pool."""
     waiting = deque(enumerate(pieces))
     if len(waiting) == 1:
@@ -55,7 +51,9 @@ def run_all(work: Callable[[Piece], Result], pieces: Iterable[Piece]) -> list[Re
     return results
 
 
-def run_uncut(work: Callable[[Piece], Result], pieces: Iterable[Piece], rows: int) -> list[Result]:
+def run_uncut[Piece, Result](
+    work: Callable[[Piece], Result], pieces: Iterable[Piece], rows: int
+) -> list[Result]:
     """`run_all` for steps that cannot be cut short, each over as many as `rows`.
 
     If they are long, the caller only waits, and Ctrl-C leaves the steps that have begun to end by

@@ -1,7 +1,5 @@
 """Rows or weights added up by slot, on every core: a compensated `numpy.bincount`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

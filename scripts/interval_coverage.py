@@ -3,8 +3,6 @@
 python -m scripts.interval_coverage [WORD]    # only the methods whose name has the word
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 import sys

@@ -4,8 +4,6 @@ Each score is the probability of "malignant" from a model that never saw that ro
 Needs scikit-learn, which ships the data. The credit is in the README beside the output.
 """
 
-from __future__ import annotations
-
 import csv
 from pathlib import Path
 

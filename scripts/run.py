@@ -3,8 +3,6 @@
 python3 scripts/run.py test|lint|bench [arguments for pytest]
 """
 
-from __future__ import annotations
-
 import os
 import subprocess
 import sys
@@ -35,7 +33,6 @@ def main() -> None:
     group, commands = JOBS[job]
     if not PYTHON.exists():
         venv.create(VENV, with_pip=True)
-    run_module("pip", "install", "--quiet", "pip>=25.1")  # the first that installs groups
     run_module("pip", "install", "--quiet", "--editable", ".[dask]", "--group", group)
     for command in commands:
         run_module(*command, *arguments, folder=ROOT / "bench" if job == "bench" else ROOT)

@@ -118,7 +118,8 @@ atexit.register(lambda: print(tm.roc_auc(rows > 5, -rows % 10**7)))
     "hindrance",
     [
         "numba.config.DISABLE_JIT = 1",
-        "numba.version_info = numba.version_info._replace(short=(0, 56))",
+        "numba.version_info = numba.version_info._replace(short=(0, 67))",
+        "sys.version_info = 3, 13",
     ],
 )
 def test_arrays_go_to_the_reference_if_numba_cannot_compile_the_kernels(hindrance):

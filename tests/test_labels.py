@@ -82,9 +82,8 @@ TEXT = {
     "U column": lambda labels: np.array(labels)[:, None],
     "copies": lambda labels: np.array([label.encode().decode() for label in labels], object),
     "numpy scalars": lambda labels: list(np.array(labels)),
+    "StringDType": in_numpy(np.dtypes.StringDType()),
 }
-if hasattr(getattr(np, "dtypes", None), "StringDType"):
-    TEXT["StringDType"] = in_numpy(np.dtypes.StringDType())
 BYTES = {
     "S": np.array,
     "object": in_numpy(object),

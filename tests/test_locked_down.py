@@ -51,27 +51,22 @@ def output(*words, **options):
 
 
 @cache
-def on_path(*names):
-    """The first of these that really starts: a version manager may leave shims that do not."""
-    found = filter(None, map(shutil.which, names))
-    return next((path for path in found if run(path, "-c", "").returncode == 0), None)
+def starts(python):
+    """A version manager may leave shims that do not."""
+    return shutil.which(python) and run(python, "-c", "").returncode == 0
 
 
 def interpreters():
     if listed := os.environ.get("TWINMETRICS_TEST_PYTHONS"):
         return listed.split(os.pathsep)
-    return ["oldest", "newest", "pypy"]
+    return ["python3.9", "pypy3"]
 
 
 @pytest.fixture(params=[sys.executable, *interpreters()])
 def python(request):
-    wanted = {
-        "oldest": ["python3.9"],
-        "newest": [f"python3.{minor}" for minor in range(30, sys.version_info.minor, -1)],
-        "pypy": ["pypy3"],
-    }
-    path = on_path(*wanted[request.param]) if request.param in wanted else request.param
-    return path or pytest.skip(f"no {request.param} Python on PATH")
+    if "TWINMETRICS_TEST_PYTHONS" in os.environ or starts(request.param):
+        return request.param
+    pytest.skip(f"no {request.param} on PATH")
 
 
 @pytest.fixture(scope="module")

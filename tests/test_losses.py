@@ -1,4 +1,3 @@
-import inspect
 import math
 from fractions import Fraction
 
@@ -124,8 +123,6 @@ def test_a_long_constant_column_costs_no_accuracy(name):
 def test_losses_are_scikit_learns(pieces, backend, classes):
     truth, scores, weights = sample(701, classes)
     pairs = [("log_loss", metrics.log_loss), ("brier_score", metrics.brier_score_loss)]
-    if classes and "labels" not in inspect.signature(metrics.brier_score_loss).parameters:
-        pairs.pop()  # the last scikit-learn for Python 3.9 has only the two-class Brier score
     if classes is None:
         pairs += [("rmse", metrics.root_mean_squared_error), ("mae", metrics.mean_absolute_error)]
     for name, theirs in pairs:

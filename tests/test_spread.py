@@ -3,6 +3,7 @@ import pickle
 import statistics
 import sys
 from fractions import Fraction
+from itertools import pairwise
 from math import inf, nan
 
 import numpy as np
@@ -83,7 +84,7 @@ def test_twins_agree_on_any_array(pieces, array, layout):
 @given(SAMPLES, st.lists(st.integers(0, 40), max_size=5), st.randoms())
 def test_summaries_of_parts_merge_in_any_order(backend, x, cuts, random):
     edges = [0, *sorted(cuts), 40]
-    parts = [summarise(x[a:b], backend.kernels) for a, b in zip(edges, edges[1:])]
+    parts = [summarise(x[a:b], backend.kernels) for a, b in pairwise(edges)]
     merged = merge(parts)
     random.shuffle(parts)
     assert merge([merge(parts[:2]), *pickle.loads(pickle.dumps(parts[2:]))]) == merged

@@ -77,7 +77,7 @@ def survey(data, jobs, container, slow_peers):
         else:
             try:
                 theirs, wanted = timed(peer)
-            except (TypeError, ValueError):  # the peer does not take this container
+            except TypeError, ValueError:  # the peer does not take this container
                 continue
             if answer is not None and wanted is not None:
                 np.testing.assert_allclose(answer, wanted, 1e-3, err_msg=f"{name}, {container}")

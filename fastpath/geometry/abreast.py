@@ -3,8 +3,6 @@
 Neither kind of row fills a vector. A pair that these totals cannot settle is marked DOUBTFUL.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from operator import add

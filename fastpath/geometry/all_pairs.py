@@ -1,7 +1,5 @@
 """Fill a matrix of distances, block by block."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from functools import lru_cache

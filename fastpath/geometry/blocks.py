@@ -1,7 +1,5 @@
 """The compiled loops that fill one block of a matrix of distances."""
 
-from __future__ import annotations
-
 from functools import reduce
 from operator import or_
 from typing import Any
@@ -56,7 +54,7 @@ def _fill_tile(
         else:
             doubts = [(total < low) | (total > high) for total in totals]
         if cancelled:
-            doubts = list(map(or_, doubts, cancelled))
+            doubts = list(map(or_, doubts, cancelled, strict=True))
         finish = STEPS[formula.instance_class].finish
         distances = [
             finish(total, p).where(~doubt, DOUBTFUL).to(out.element)

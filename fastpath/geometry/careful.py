@@ -1,7 +1,5 @@
 """One pair by the reference's own steps, for the rare pair that the quick totals cannot settle."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Among equal points the lowest indices win every tie, so only k of them can be neighbours."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..jit import Array, kernel

@@ -9,8 +9,6 @@ result is tested. With B terms to a block, n blocks and unit roundoff u, its err
 and a result that is not large beside that is measured again by subtraction.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -4,8 +4,6 @@ A formula is a named tuple so that numba compiles for its class, and only for th
 `add` takes in one coordinate, `merge` joins two totals, and `finish` makes a total a distance.
 """
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 from refimpl.metric import CHEBYSHEV, COSINE, EUCLIDEAN, MANHATTAN

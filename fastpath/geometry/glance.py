@@ -4,8 +4,6 @@ Most of a short pair's time goes to widening it and to adding up its lanes. Here
 widened, and the rows share those additions. As in the sieve, no distance is decided.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Addresses in contiguous arrays, for vector code. NUMBA_BOUNDSCHECK=1 checks them too."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from numba import config, types

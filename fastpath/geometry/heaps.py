@@ -5,8 +5,6 @@ sort as distances do, and put NaN last. A short heap is kept fully sorted, which
 processor fewer branches to guess.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..instructions import smaller

@@ -5,8 +5,6 @@ runs while a kernel compiles: `a - b` on `Lanes` subtracts nothing, but emits a 
 LLVM splits vectors that are too wide for the processor, so any width is correct anywhere.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

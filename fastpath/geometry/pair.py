@@ -1,7 +1,5 @@
 """The distance of one pair: from quick totals where they can be trusted, else carefully."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -1,7 +1,5 @@
 """xᵖ in float64 lanes, as 2^(p log₂ x). The C library's `pow` takes one number at a time."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

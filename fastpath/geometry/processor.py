@@ -1,7 +1,5 @@
 """The vector registers of the processor that numba compiles for, and the tile that fills them."""
 
-from __future__ import annotations
-
 import platform
 
 from numba import config

@@ -11,8 +11,6 @@ A rounded row is int32 words: its coordinates two to a word, then two float32 nu
 A zero row has no direction, and under cosine its floor is infinite.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

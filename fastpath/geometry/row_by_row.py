@@ -1,7 +1,5 @@
 """Each row of a matrix against the same row of another, or against one vector."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

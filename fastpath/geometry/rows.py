@@ -1,7 +1,5 @@
 """Rows of a matrix in the form that vector code reads, a piece at a time."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any

@@ -1,7 +1,5 @@
 """Find the nearest points for a batch of queries, a slab of points at a time."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any

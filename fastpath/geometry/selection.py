@@ -3,8 +3,6 @@
 A heap would take in each of them several times over, and then put most of them out again.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -3,8 +3,6 @@
 A sieve learns how near is near enough as it goes, and among few points it never gets to use that.
 """
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

@@ -4,8 +4,6 @@ A tile never decides a distance. Every point that is offered is measured as a si
 the neighbours do not depend on the kind of tile, or on which other queries share it.
 """
 
-from __future__ import annotations
-
 import math
 from functools import reduce
 from operator import or_

@@ -5,8 +5,6 @@ Each coordinate of the tile's own rows is repeated across the lanes to meet it. 
 is loaded then serves many pairs, and the arithmetic units, not memory, set the pace.
 """
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Callable
 from functools import partial

@@ -3,8 +3,6 @@
 The order of additions depends on the length alone, so a pair has one distance wherever it is met.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import reduce
 from operator import add

@@ -5,8 +5,6 @@ along its widest coordinate. No point in a node is nearer than the box around th
 goes down three levels at a step, and has a lane for each of the eight boxes there.
 """
 
-from __future__ import annotations
-
 import math
 from functools import partial
 from typing import Any

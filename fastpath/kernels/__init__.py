@@ -1,7 +1,5 @@
 """The numba twins of `refimpl.kernels`, file for file. The meanings are documented there."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import Any
 

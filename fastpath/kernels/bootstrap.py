@@ -1,7 +1,5 @@
 """Bootstrap rounds on rows that are sorted once: a round is draws and one running sum."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

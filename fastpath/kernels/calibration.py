@@ -1,7 +1,5 @@
 """Put scores into bins, and average each bin."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from refimpl.kernels.calibration import TIE

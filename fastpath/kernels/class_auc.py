@@ -1,7 +1,5 @@
 """Two-class AUCs taken from a column of scores for each class, a class to a core."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from .. import threads

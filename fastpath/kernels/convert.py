@@ -1,7 +1,5 @@
 """Users' columns in the form that the kernels loop over: here, contiguous arrays."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Count the rows in each cell of a confusion table, without a branch."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

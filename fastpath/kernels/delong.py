@@ -1,7 +1,5 @@
 """DeLong's placements, from the sorted rows."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

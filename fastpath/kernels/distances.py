@@ -1,7 +1,5 @@
 """Loops over pairs of vectors. Two float32 matrices give float32, if it can hold the result."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 

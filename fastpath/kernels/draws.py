@@ -1,7 +1,5 @@
 """The counter-based generator, for use inside other kernels. Streams are uint64."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..instructions import high_product

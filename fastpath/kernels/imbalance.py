@@ -1,7 +1,5 @@
 """Choose rows so that each class ends up with the number wanted, with no sort."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from .. import threads

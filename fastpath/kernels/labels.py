@@ -1,7 +1,5 @@
 """Loops over a column of coded labels."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The mean of a loss over the rows, in vector instructions on every core."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any

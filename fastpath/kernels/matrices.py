@@ -3,8 +3,6 @@
 A large array keeps its type and layout. Kernels convert it a piece at a time, with no whole copy.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

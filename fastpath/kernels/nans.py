@@ -1,7 +1,5 @@
 """Scans for NaN at the speed of memory, in whatever order the array lies."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

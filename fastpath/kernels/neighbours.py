@@ -1,7 +1,5 @@
 """Loops over queries and their neighbours."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Mean and spread in one pass over memory, on every core, for any real type and layout."""
 
-from __future__ import annotations
-
 import math
 from typing import Any
 

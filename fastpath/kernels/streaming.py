@@ -1,7 +1,5 @@
 """Condense rows by sorting their packed keys and adding up each run."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Curves and areas, read off the sweep a stretch at a time."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Columns that were read from a file."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..jit import Array

@@ -3,8 +3,6 @@
 A stretch is in cache, so NumPy is nearly as fast here as a kernel, and needs no compiling.
 """
 
-from __future__ import annotations
-
 from fractions import Fraction
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Loops over the elements of vectors and matrices."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from typing import Any

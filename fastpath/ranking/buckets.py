@@ -4,8 +4,6 @@ A sample decides the ranges. It affects only the speed, since any ranges give th
 Within a bucket, rows keep their order.
 """
 
-from __future__ import annotations
-
 from mmap import PAGESIZE
 from typing import Any, NamedTuple
 

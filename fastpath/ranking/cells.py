@@ -4,8 +4,6 @@ The sample's range is cut into equal zones, and each zone into cells, more if it
 key's cell is one look-up away, and a higher key never has a lower cell.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

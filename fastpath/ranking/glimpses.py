@@ -4,10 +4,7 @@ Each span of rows is dealt within its own memory, so nothing has to be counted b
 bucket is then gathered from all the spans, sorted, looked at and dropped.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
 
@@ -18,12 +15,12 @@ from .keys import KEY_TYPES
 from .ordering import bucket_groups, sort_pieces
 from .radix import sort_buckets
 
-Result = TypeVar("Result")
-
 _GLANCE = 4096
 
 
-def glimpse_sorted(flags: Array, scores: Array, look: Callable[[Array], Result]) -> list[Result]:
+def glimpse_sorted[Result](
+    flags: Array, scores: Array, look: Callable[[Array], Result]
+) -> list[Result]:
     """`look` at each piece of packed keys, from the highest scores to the lowest."""
     ranges, first_negative = draw_ranges(scores)
     if len(scores) > threads.ROWS_PER_PIECE:

@@ -6,8 +6,6 @@ kept apart from the others. Zero counts as negative: among probabilities, its ke
 from the rest, and waste the bits that they are sorted on.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

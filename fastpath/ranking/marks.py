@@ -1,7 +1,5 @@
 """Count the pairs among sorted rows from two bits of each: its class, and whether it ties."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..instructions import bit_count, bit_length, larger

@@ -1,9 +1,7 @@
 """Sort dealt buckets on all cores, and look at each piece while it is still in cache."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +10,6 @@ from ..jit import Array
 from . import buckets
 from .buckets import Buckets
 from .radix import sort_buckets
-
-Result = TypeVar("Result")
 
 _BUCKETS_PER_PIECE = 4
 
@@ -26,7 +22,7 @@ class Piece(NamedTuple):
     is_negative: bool
 
 
-def sort_pieces(dealt: Buckets, look: Callable[[Piece], Result]) -> list[Result]:
+def sort_pieces[Result](dealt: Buckets, look: Callable[[Piece], Result]) -> list[Result]:
     """`look` at each piece, from the highest scores to the lowest."""
     keys, payload, bounds, first_negative = dealt
     edges = bounds.tolist()

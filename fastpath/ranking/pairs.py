@@ -1,7 +1,5 @@
 """Count the pairs that unweighted rows put in the right order, without building a curve."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from .. import threads

@@ -1,11 +1,9 @@
 """The points of the ROC sweep, made a piece at a time so that they never leave the cache."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from itertools import accumulate
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,8 +13,6 @@ from ..jit import Array, kernel
 from .buckets import deal, is_small
 from .keys import ONE, score_of
 from .ordering import Piece, sort_pieces
-
-Result = TypeVar("Result")
 
 
 class Stretch(NamedTuple):
@@ -46,7 +42,7 @@ class Ranking(NamedTuple):
     highest: float
     lowest: float
 
-    def walk(self, look: Callable[[Stretch, int], Result]) -> list[Result]:
+    def walk[Result](self, look: Callable[[Stretch, int], Result]) -> list[Result]:
         """`look` at every stretch, given the place of its first point, on all cores."""
 
         def visit(i: int) -> Result:

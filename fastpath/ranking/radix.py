@@ -4,8 +4,6 @@ Two counting passes on the highest bits that vary leave few keys out of place, a
 finishes those. Where keys crowd together instead, the crowd is sorted again on its own bits.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

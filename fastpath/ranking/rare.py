@@ -1,7 +1,5 @@
 """Where one class is rare, sort only that one, and look up the place of every row among it."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from .. import threads

@@ -1,7 +1,5 @@
 """Where many rows share few scores, count them in a hash table, and sort only the counts."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from .. import threads

@@ -86,10 +86,8 @@ def _frame_partitions(frames: list[Any]) -> list[list[Delayed]]:
 
 
 def _are_of_one_table(frames: list[Any]) -> bool:
-    try:
-        from dask.dataframe.api import are_co_aligned
-    except ImportError:  # Dask 2024, the last for Python 3.9, has it only here
-        from dask_expr._expr import are_co_aligned  # type: ignore[no-redef, import-not-found]
+    from dask.dataframe.api import are_co_aligned
+
     is_cut_alike = len({frame.npartitions for frame in frames}) == 1
     return is_cut_alike and are_co_aligned(*(frame.expr for frame in frames))
 
