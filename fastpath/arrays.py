@@ -108,8 +108,8 @@ def are_exact_integers(integers: Array) -> bool:
 
     if integers.itemsize < 8:
         return True
-    if integers.ndim == 1 and len(integers) <= threads.ROWS_PER_PIECE:
-        return are_exact(integers)
+    if integers.size <= threads.ROWS_PER_PIECE:
+        return are_exact(integers if integers.ndim == 1 else integers.ravel("K"))
     return all(threads.run_all(are_exact, slabs(in_memory_order(integers), threads.ROWS_PER_PIECE)))
 
 

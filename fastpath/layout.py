@@ -14,7 +14,7 @@ def in_memory_order(array: Array) -> Array:
     """A view of the same elements that runs forwards through memory; flat, if it has no gaps."""
     if array.ndim == 1 and array.strides[0] > 0:
         return array
-    if not array.flags.forc:
+    if not array.flags.forc and not (array.ndim == 2 and array.strides[0] > array.strides[1] > 0):
         array = array[tuple(slice(None, None, -1 if step < 0 else 1) for step in array.strides)]
         array = array.transpose(sorted(range(array.ndim), key=lambda axis: -array.strides[axis]))
     return array.ravel("K") if array.flags.forc else array.squeeze()

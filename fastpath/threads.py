@@ -26,6 +26,8 @@ def thread_count() -> int:
 def spans(length: int, size: int | None = None) -> list[slice]:
     """Consecutive slices of a fixed size that cover `length` rows."""
     size = size or ROWS_PER_PIECE
+    if 0 < length <= size:
+        return [slice(0, length)]
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
@@ -33,9 +35,10 @@ def run_all[Piece, Result](
     work: Callable[[Piece], Result], pieces: Iterable[Piece]
 ) -> list[Result]:
     """`[work(piece) for piece in pieces]`, shared between the caller and the pool."""
+    pieces = list(pieces)
+    if len(pieces) <= 1:
+        return [work(pieces[0])] if pieces else []
     waiting = deque(enumerate(pieces))
-    if len(waiting) == 1:
-        return [work(waiting[0][1])]
     results: list[Any] = [None] * len(waiting)
     helpers = []
     try:

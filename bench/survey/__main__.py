@@ -10,6 +10,7 @@ from timeit import Timer
 
 import numpy as np
 
+import fastpath
 import twinmetrics as tm
 from twinmetrics.terminal import table
 from twinmetrics.timing import duration
@@ -43,11 +44,18 @@ def timed(call):
     return seconds, answer if isinstance(answer, float) else None
 
 
+def wait_for_blas():
+    """Without sleeping: whoever ran next would pay for waking the core."""
+    end = time.perf_counter() + SPINNING
+    while time.perf_counter() < end:
+        pass
+
+
 def side_by_side(ours, peer):
     """A second look at a loss, turn by turn, since a machine's speed drifts."""
     turns = []
     for _ in range(3):
-        time.sleep(SPINNING)
+        wait_for_blas()
         turns.append((timed(ours)[0], timed(peer)[0]))
     return map(statistics.median, zip(*turns))
 
@@ -56,7 +64,7 @@ def calls(job, container, column):
     """Ours and the peer's."""
     arguments = [column(name) for name in job.columns.split()]
     named = {"pos_label": "malignant"} if container in TEXT and "truth" in job.columns else {}
-    function = getattr(tm, job.name.split()[0])
+    function = getattr(fastpath if "fastpath" in container else tm, job.name.split()[0])
     ours = partial(function, *arguments, **named, **job.options or {})
     return ours, partial(job.peer, *arguments, **named)
 
@@ -66,7 +74,7 @@ def survey(data, jobs, container, slow_peers):
     numbers, labels = CONTAINERS[container]
     column = cache(lambda name: (labels if name in LABELS else numbers)(data[name]))
     pairs = {job.name: calls(job, container, column) for job in jobs if applies(job, container)}
-    time.sleep(SPINNING)  # so the peers go apart, and last
+    wait_for_blas()  # so the peers go apart, and last
     results = {name: timed(ours) for name, (ours, _) in pairs.items()}
     for name, (ours, peer) in pairs.items():
         seconds, answer = results[name]
@@ -110,7 +118,7 @@ def main():
         (name, container, duration(theirs), duration(ours), f"{ratio:.2f}×")
         for ratio, name, container, theirs, ours in sorted(losses)
     ]
-    print(table([("arrays that lose", "", "peer", "ours", "ratio"), *shown], left=2), end="\n\n")
+    print(table([("what loses", "", "peer", "ours", "ratio"), *shown], left=2), end="\n\n")
     print(table(summary))
 
 

@@ -48,6 +48,7 @@ CONTAINERS = {
     "pandas text": (in_pandas, lambda y: pd.Series(words(y))),
     "polars": (in_polars, in_polars),
     "polars text": (in_polars, lambda y: pl.Series(words(y))),
+    "list, by fastpath": (np.ndarray.tolist, np.ndarray.tolist),
     "list": (np.ndarray.tolist, np.ndarray.tolist),
 }
 TEXT = {"objects", "NumPy text", "pandas categorical", "pandas text", "polars text"}

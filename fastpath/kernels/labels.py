@@ -154,7 +154,7 @@ def _look_up(keys: Array, lowest: int, table: Array, codes: Array) -> bool:
 
 def rows_by_code(codes: Array, count: int) -> list[Array]:
     sizes = totals(codes.__getitem__, len(codes), count, None)
-    rows, cursors = np.empty(len(codes), np.int64), sizes.cumsum() - sizes
+    rows, cursors = np.empty(len(codes), np.int64), np.add.accumulate(sizes) - sizes
     for span in threads.spans(len(codes)):
         _deal_rows(codes[span], span.start, cursors, rows)
     ends = cursors.tolist()

@@ -142,7 +142,8 @@ def norm(x: Array, p: float) -> float:
     x = in_memory_order(x)
     if x.ndim > 1:  # its rows have gaps between them, so it is copied, a piece at a time
         pieces = slabs(x, threads.ROWS_PER_PIECE // 4 + 1)
-        return norm(np.array(threads.run_all(lambda piece: norm(piece.ravel(), p), pieces)), p)
+        norms = threads.run_all(lambda piece: norm(piece.ravel(), p), pieces)
+        return norms[0] if len(norms) == 1 else norm(np.array(norms), p)
     if p == 1:
         return sum(_over_runs(_sum_of_sizes, x))
     if p == math.inf:
