@@ -17,7 +17,7 @@ from .accumulator import Accumulator  # type: ignore[assignment]  # noqa: F401
 from .plotting import plot
 from .routing import from_files, routed
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [*refimpl.__all__, "plot"]
 
 for _name in refimpl.__all__:
