@@ -16,6 +16,7 @@ threads.ROWS_PER_PIECE = 4000
 
 import fastpath, refimpl
 from tests.geometry import assert_close, two_matrices
+from tests.twins import assert_twins
 
 a, b = two_matrices("offset", 71, 83, 41, "{dtype}")
 assert_close(fastpath.pairwise_distances(a, b), refimpl.pairwise_distances(a, b), {{}})
@@ -26,6 +27,7 @@ flat = b.reshape(-1, 1)[:600], a.reshape(-1, 1)[:300]
 for queries, points, k in [(a[:1], b, 3), (a[:9], b, 3), (a, b, 40), (*flat, 1)]:
     wanted = refimpl.nearest(queries, points, k).indices
     assert fastpath.nearest(queries, points, k).indices.tolist() == wanted
+assert_twins("bootstrap", b.ravel() > b.mean(), b.ravel()[::-1], rounds=3)
 """
 
 

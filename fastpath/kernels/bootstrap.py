@@ -175,13 +175,20 @@ def _rounds(
 def _draw_units(stream: np.uint64, first_counter: int, draws: Array, times: Array) -> None:
     for unit in range(len(times)):
         times[unit] = 0
+    units = np.uint64(len(times))
+    if not _DRAWS_IN_VECTORS:  # four at a time, as LLVM would not unroll this by itself
+        for four in range(len(times) // 4):
+            for i in range(4):
+                times[high_product(draw(stream, first_counter + 4 * four + i), units)] += 1
+        for i in range(len(times) // 4 * 4, len(times)):
+            times[high_product(draw(stream, first_counter + i), units)] += 1
+        return
     for start in range(0, len(times), _BLOCK):
         counter, count = first_counter + start, smaller(_BLOCK, len(times) - start)
-        for i in range(count if _DRAWS_IN_VECTORS else 0):
+        for i in range(count):
             draws[i] = draw(stream, counter + i)
         for i in range(count):
-            bits = draws[i] if _DRAWS_IN_VECTORS else draw(stream, counter + i)
-            times[high_product(bits, np.uint64(len(times)))] += 1
+            times[high_product(draws[i], units)] += 1
 
 
 @helper
