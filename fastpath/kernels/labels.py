@@ -81,7 +81,9 @@ def encode(labels: CodedLabels) -> tuple[list[Label], Array]:
     for span, known in zip(rest, all_known):
         if not known:
             count = _encode(keys[span], span.start, lowest, table, codes[span], first_rows, count)
-    distinct = labels.codes[first_rows[:count]].tolist()
+    distinct: list[Any] = []
+    for span in threads.spans(count):  # millions of clusters would take a second to list at once
+        distinct += labels.codes[first_rows[span]].tolist()
     return distinct if labels.names is None else [labels.names[c] for c in distinct], codes
 
 
