@@ -165,3 +165,15 @@ def test_a_table_of_wide_integers():
     table = pl.DataFrame({"a": [0, 1]}, {"a": pl.Int128})
     assert assert_twins("mean", table) == 0.5
     assert assert_twins("roc_auc", table, table) == 1
+
+
+def test_a_table_that_names_its_columns_on_the_instance_is_checked_for_rounding():
+    class Table:
+        def __init__(self, frame):
+            self.columns, self.iloc = frame.columns, frame.iloc
+
+        def __array__(self):
+            return self.iloc[:].to_numpy()
+
+    table = Table(pd.DataFrame({"a": [0.5, 1.5], "b": [0, 2**60 + 1]}))
+    assert "exactly" in str(assert_twins("transpose", table))

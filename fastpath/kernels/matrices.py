@@ -18,7 +18,7 @@ from refimpl.shapes import (
 from refimpl.values import LAST_EXACT_INTEGER
 
 from .. import threads
-from ..arrays import are_exact_integers, defines, float_array, real_array
+from ..arrays import are_exact_integers, float_array, real_array
 from ..geometry.rows import float_type, packed
 from ..jit import Array, kernel
 from ..layout import in_memory_order, slabs
@@ -70,7 +70,7 @@ def _numbers(values: Any, name: str) -> Array | None:
     array = stacked(values) if is_list_of_arrays else real_array(values)
     if array is None or not array.size:
         return None
-    is_table = array.ndim == 2 and defines(type(values), "columns")
+    is_table = array.ndim == 2 and hasattr(values, "columns")
     if is_table and array.dtype == _FLOAT64 and _may_hold_rounded_integers(values, array):
         for j in np.flatnonzero((abs(array) >= LAST_EXACT_INTEGER).any(axis=0)).tolist():
             require_exact_column(values, name, j)
